@@ -1,0 +1,3 @@
+//! Criterion history of activity.
+
+pub fn benches(_: &mut criterion::Criterion) {}

@@ -1,0 +1,3 @@
+//! Criterion history of championship.
+
+pub fn benches(_: &mut criterion::Criterion) {}

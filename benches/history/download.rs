@@ -1,0 +1,3 @@
+//! Criterion history of download.
+
+pub fn benches(_: &mut criterion::Criterion) {}

@@ -1,0 +1,15 @@
+//! Our own speed over time: `cargo bench -- FILTER`. `benches/compare` races the peers.
+
+mod activity;
+mod championship;
+mod download;
+mod schedule;
+
+criterion::criterion_group!(
+    history,
+    schedule::benches,
+    activity::benches,
+    championship::benches,
+    download::benches
+);
+criterion::criterion_main!(history);

@@ -1,0 +1,3 @@
+//! Criterion history of schedule.
+
+pub fn benches(_: &mut criterion::Criterion) {}

@@ -1,0 +1,1 @@
+//! Invariants of the activity system.

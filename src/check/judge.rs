@@ -1,0 +1,98 @@
+//! Runs checks over a history, and gathers their findings.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Check, End, Needs, Verdicts, Violation};
+use crate::events::Entry;
+use crate::time::Time;
+
+pub struct Judge {
+    checks: Vec<(Box<dyn Check>, Verdicts)>,
+}
+
+impl Judge {
+    /// `sees` says how much of the world the history shows.
+    pub fn new(checks: impl IntoIterator<Item = Box<dyn Check>>, sees: Needs) -> Judge {
+        let with_verdicts = |check: Box<dyn Check>| {
+            let verdicts = Verdicts::new(check.invariants(), check.markers(), sees);
+            (check, verdicts)
+        };
+        Judge { checks: checks.into_iter().map(with_verdicts).collect() }
+    }
+
+    /// Judges a whole history with one check, taking it to be fault-free by `end`.
+    pub fn history(check: impl Check + 'static, entries: &[Entry], end: Time) -> Findings {
+        let mut judge = Judge::new([Box::new(check) as Box<dyn Check>], Needs::Truth);
+        entries.iter().for_each(|entry| judge.observe(entry));
+        judge.finish(&End::calm(end));
+        judge.findings()
+    }
+
+    #[inline]
+    pub fn observe(&mut self, entry: &Entry) {
+        for (check, verdicts) in &mut self.checks {
+            verdicts.at = entry.at;
+            check.observe(entry, verdicts);
+        }
+    }
+
+    pub fn finish(&mut self, end: &End) {
+        for (check, verdicts) in &mut self.checks {
+            verdicts.at = end.at;
+            check.finish(end, verdicts);
+        }
+    }
+
+    pub fn findings(&self) -> Findings {
+        let mut findings = Findings::default();
+        for (_, verdicts) in &self.checks {
+            findings.invariants.extend(verdicts.tallies.iter().map(|tally| InvariantResult {
+                name: tally.invariant.name.into(),
+                checks: tally.checks,
+                violations: tally.violations,
+                needs: tally.invariant.needs,
+                says: tally.invariant.says.into(),
+            }));
+            let marker =
+                |&(name, count): &(&'static str, u64)| MarkerResult { name: name.into(), count };
+            findings.markers.extend(verdicts.markers.iter().map(marker));
+            findings.violations.extend(verdicts.violations.iter().cloned());
+        }
+        findings.violations.sort_by_key(|violation| violation.at);
+        findings
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Findings {
+    pub invariants: Vec<InvariantResult>,
+    pub markers: Vec<MarkerResult>,
+    /// The first few of each cause, in time order.
+    pub violations: Vec<Violation>,
+}
+
+impl Findings {
+    /// The names of the invariants that were violated.
+    pub fn broken(&self) -> Vec<&str> {
+        let broken = self.invariants.iter().filter(|invariant| invariant.violations > 0);
+        broken.map(|invariant| invariant.name.as_ref()).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InvariantResult {
+    pub name: Cow<'static, str>,
+    /// How often it was evaluated. Zero means that the run says nothing about it.
+    pub checks: u64,
+    pub violations: u64,
+    pub needs: Needs,
+    pub says: Cow<'static, str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MarkerResult {
+    pub name: Cow<'static, str>,
+    pub count: u64,
+}

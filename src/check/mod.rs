@@ -1,0 +1,102 @@
+//! Invariants. They see events and nothing else, and share no logic with what they judge.
+
+pub mod activity;
+pub mod championship;
+pub mod download;
+mod judge;
+mod verdicts;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::judge::{Findings, InvariantResult, Judge, MarkerResult};
+pub use self::verdicts::{Breach, Subject, Verdicts, Violation};
+use crate::events::Entry;
+use crate::time::{Span, Time};
+
+/// Watches a run as it happens, and judges a few related invariants.
+///
+/// ```
+/// use liveops_sim::check::{Breach, Check, Invariant, Judge, Needs, Verdicts};
+/// use liveops_sim::events::{Entry, Event, ServerEvent};
+/// use liveops_sim::time::Time;
+///
+/// const STAYS_UP: Invariant = Invariant::new("uptime.total", Needs::Journal, "it never crashes");
+///
+/// struct Uptime;
+///
+/// impl Check for Uptime {
+///     fn invariants(&self) -> &'static [Invariant] {
+///         &[STAYS_UP]
+///     }
+///
+///     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
+///         let crashed = entry.event == Event::Server(ServerEvent::Crashed);
+///         verdicts.require(STAYS_UP, !crashed, || Breach::new("crashed", "the server crashed"));
+///     }
+/// }
+///
+/// let history = [Entry::outside(Time::EPOCH, ServerEvent::Crashed)];
+/// assert_eq!(Judge::history(Uptime, &history, Time::EPOCH).broken(), ["uptime.total"]);
+/// ```
+pub trait Check {
+    fn invariants(&self) -> &'static [Invariant];
+
+    /// Names of the rare situations that this check counts with [`Verdicts::mark`].
+    fn markers(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts);
+
+    /// Judges liveness, when the run is over.
+    fn finish(&mut self, _end: &End, _verdicts: &mut Verdicts) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Invariant {
+    pub name: &'static str,
+    pub needs: Needs,
+    /// What holds, as a sentence for the report.
+    pub says: &'static str,
+}
+
+impl Invariant {
+    pub const fn new(name: &'static str, needs: Needs, says: &'static str) -> Invariant {
+        Invariant { name, needs, says }
+    }
+}
+
+/// What an invariant must see. Without it, the invariant is reported as not evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Needs {
+    /// The server's own events.
+    Journal,
+    /// Also what clients were told, and what the wallet received.
+    Clients,
+    /// Also what only the simulator knows: true time, the faults, what is really on a disk.
+    Truth,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct End {
+    /// True time.
+    pub at: Time,
+    /// The server's game time was at least this.
+    pub clock: Time,
+    /// The true time at which the last fault was over. It is past `at` if one still lasts.
+    pub calm_since: Time,
+}
+
+impl End {
+    /// The end of a run without faults.
+    pub fn calm(at: Time) -> End {
+        End { at, clock: at, calm_since: Time::EPOCH }
+    }
+
+    /// Whether something due at `due` has had `bound` of fault-free time to complete.
+    pub fn had_time(&self, due: Time, bound: Span) -> bool {
+        self.calm_since + bound <= self.at && due + bound <= self.clock
+    }
+}

@@ -1,0 +1,194 @@
+//! Stored state: typed tables, the writes of a commit, and what a boot reads back.
+//!
+//! Values are postcard, which has no field names: changing a stored type changes the format.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use smallvec::SmallVec;
+
+use crate::events::{Event, Text};
+use crate::lookup::{Lookup, sorted};
+use crate::time::Time;
+
+/// A table of `V`s in a part's key space, addressed by a group and an item in it.
+pub struct Table<V> {
+    pub(super) id: u8,
+    value: PhantomData<fn() -> V>,
+}
+
+impl<V> Table<V> {
+    /// The id is stored, so it must stay the same and be unique in its part.
+    pub const fn new(id: u8) -> Table<V> {
+        Table { id, value: PhantomData }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub table: u8,
+    pub group: u64,
+    pub item: u64,
+}
+
+/// One change to the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Write<V> {
+    Put(Key, V),
+    Delete(Key),
+    DeleteGroup { table: u8, group: u64 },
+}
+
+/// Changes that become durable together or not at all, with the events that describe them.
+#[derive(Clone, Debug, Default)]
+pub struct Commit {
+    writes: Vec<(&'static str, Write<Range<usize>>)>,
+    values: Vec<u8>,
+    /// Each with the game time at which it was decided.
+    pub events: Vec<(Time, Event)>,
+}
+
+impl Commit {
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty() && self.events.is_empty()
+    }
+
+    pub fn value_bytes(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Each write with its part, in order.
+    pub fn writes(&self) -> impl ExactSizeIterator<Item = (&'static str, Write<&[u8]>)> {
+        self.writes.iter().map(|(part, write)| {
+            let write = match *write {
+                Write::Put(key, ref range) => Write::Put(key, &self.values[range.clone()]),
+                Write::Delete(key) => Write::Delete(key),
+                Write::DeleteGroup { table, group } => Write::DeleteGroup { table, group },
+            };
+            (*part, write)
+        })
+    }
+
+    pub(super) fn put(&mut self, part: &'static str, key: Key, value: &impl Serialize) {
+        let start = self.values.len();
+        self.values = postcard::to_extend(value, std::mem::take(&mut self.values))
+            .unwrap_or_else(|error| panic!("a record of {part} cannot be encoded: {error}"));
+        self.writes.push((part, Write::Put(key, start..self.values.len())));
+    }
+
+    pub(super) fn push(&mut self, part: &'static str, write: Write<Range<usize>>) {
+        self.writes.push((part, write));
+    }
+}
+
+type Group = Lookup<u64, SmallVec<[u8; 24]>>;
+type Groups = BTreeMap<(u8, u64), Group>;
+
+/// All committed records, encoded.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Records {
+    parts: BTreeMap<Text, Groups>,
+}
+
+impl Records {
+    pub fn apply(&mut self, commit: &Commit) {
+        for (part, write) in commit.writes() {
+            self.write(part, write);
+        }
+    }
+
+    pub fn write(&mut self, part: &str, write: Write<&[u8]>) {
+        let groups = match self.parts.get_mut(part) {
+            Some(groups) => groups,
+            None => self.parts.entry(part.into()).or_default(),
+        };
+        match write {
+            Write::Put(key, value) => {
+                let group = groups.entry((key.table, key.group)).or_default();
+                group.insert(key.item, SmallVec::from_slice(value));
+            }
+            Write::Delete(key) => {
+                if let Some(group) = groups.get_mut(&(key.table, key.group)) {
+                    group.remove(&key.item);
+                    if group.is_empty() {
+                        groups.remove(&(key.table, key.group));
+                    }
+                }
+            }
+            Write::DeleteGroup { table, group } => drop(groups.remove(&(table, group))),
+        }
+    }
+
+    /// Every record, in key order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Key, &[u8])> {
+        self.parts.iter().flat_map(|(part, groups)| {
+            in_key_order(groups.iter()).map(|(key, value)| (part.as_str(), key, value))
+        })
+    }
+
+    pub fn of(&self, part: &'static str) -> Stored<'_> {
+        static NOTHING: Groups = Groups::new();
+        Stored { part, groups: self.parts.get(part).unwrap_or(&NOTHING) }
+    }
+}
+
+fn in_key_order<'a>(
+    groups: impl Iterator<Item = (&'a (u8, u64), &'a Group)>,
+) -> impl Iterator<Item = (Key, &'a [u8])> {
+    groups.flat_map(|(&(table, group), items)| {
+        sorted(items).into_iter().map(move |(item, value)| (Key { table, group, item }, &value[..]))
+    })
+}
+
+/// One part's committed records.
+#[derive(Clone, Copy, Debug)]
+pub struct Stored<'a> {
+    part: &'static str,
+    groups: &'a Groups,
+}
+
+impl<'a> Stored<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    pub fn get<V: DeserializeOwned>(
+        &self,
+        table: Table<V>,
+        group: u64,
+        item: u64,
+    ) -> Result<Option<V>, RecordError> {
+        let value = self.groups.get(&(table.id, group)).and_then(|items| items.get(&item));
+        value.map(|value| self.decode(Key { table: table.id, group, item }, value)).transpose()
+    }
+
+    /// The table's records as `(group, item, value)`, in key order.
+    pub fn scan<V: DeserializeOwned>(
+        self,
+        table: Table<V>,
+    ) -> impl Iterator<Item = Result<(u64, u64, V), RecordError>> + use<'a, V> {
+        in_key_order(self.groups.range((table.id, 0)..=(table.id, u64::MAX)))
+            .map(move |(key, value)| Ok((key.group, key.item, self.decode(key, value)?)))
+    }
+
+    /// An error for records that decode but make no sense.
+    pub fn error(&self, cause: impl ToString) -> RecordError {
+        RecordError { part: self.part, cause: cause.to_string() }
+    }
+
+    fn decode<V: DeserializeOwned>(&self, key: Key, value: &[u8]) -> Result<V, RecordError> {
+        postcard::from_bytes(value).map_err(|error| {
+            self.error(format_args!("record {}/{}/{}: {error}", key.table, key.group, key.item))
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the stored state of {part} cannot be read: {cause}")]
+pub struct RecordError {
+    part: &'static str,
+    cause: String,
+}

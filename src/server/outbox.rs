@@ -1,0 +1,73 @@
+//! Messages that were committed and not yet acknowledged.
+
+use std::collections::VecDeque;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::tables::{MESSAGES, OUTBOX_ACKNOWLEDGED};
+use crate::events::{Message, MessageEvent};
+use crate::machine::{RecordError, Stored, Tx};
+
+/// The most messages that one read returns.
+pub const OUTBOX_PAGE_MAX: u32 = 1_000;
+
+/// Messages in order. `cursor` is the position of the last one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OutboxPage {
+    pub messages: Vec<Message>,
+    pub cursor: u64,
+    pub more: bool,
+}
+
+/// Positions count from 1 and are never reused.
+#[derive(Debug, Default)]
+pub(super) struct Outbox {
+    acknowledged: u64,
+    waiting: VecDeque<Message>,
+}
+
+impl Outbox {
+    pub fn load(stored: Stored<'_>) -> Result<Outbox, RecordError> {
+        Ok(Outbox {
+            acknowledged: stored.get(OUTBOX_ACKNOWLEDGED, 0, 0)?.unwrap_or(0),
+            waiting: stored.scan(MESSAGES).map(|record| Ok(record?.2)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn waiting(&self) -> impl ExactSizeIterator<Item = &Message> {
+        self.waiting.iter()
+    }
+
+    /// The position of the newest message.
+    pub fn end(&self) -> u64 {
+        self.acknowledged + self.waiting.len() as u64
+    }
+
+    pub fn push(&mut self, message: Message, tx: &mut Tx<'_>) {
+        tx.put(MESSAGES, 0, self.end() + 1, &message);
+        self.waiting.push_back(message);
+    }
+
+    pub fn read(&self, after: u64, limit: u32) -> OutboxPage {
+        let first = after.clamp(self.acknowledged, self.end());
+        let cursor = self.end().min(first + u64::from(limit.min(OUTBOX_PAGE_MAX)));
+        let index = |position: u64| (position - self.acknowledged) as usize;
+        let messages = self.waiting.range(index(first)..index(cursor)).cloned().collect();
+        OutboxPage { messages, cursor, more: cursor < self.end() }
+    }
+
+    pub fn acknowledge(&mut self, through: u64, tx: &mut Tx<'_>) {
+        assert!(through <= self.end());
+        if through <= self.acknowledged {
+            return;
+        }
+        for position in self.acknowledged + 1..=through {
+            self.waiting.pop_front();
+            tx.delete(MESSAGES, 0, position);
+        }
+        self.acknowledged = through;
+        tx.put(OUTBOX_ACKNOWLEDGED, 0, 0, &through);
+        tx.emit(MessageEvent::Acknowledged { through });
+    }
+}
