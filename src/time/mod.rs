@@ -1,11 +1,18 @@
 //! Wall time, monotonic time and spans as distinct integer types, and time zones.
 
 mod instant;
+mod local;
+mod periods;
 mod span;
+mod text;
+mod written;
 mod zone;
 
 pub use instant::{Mono, Now, Time};
+pub(crate) use local::{Local, SECS_PER_DAY};
 pub use span::Span;
+pub(crate) use text::{MONTH_NAMES, WEEKDAY_NAMES, position_of_name, tidy};
+pub(crate) use written::{DateError, Written, YEARS, time_of_day};
 pub use zone::Zone;
 
 /// Text that is not a time, a span or a zone.
