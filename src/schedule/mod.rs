@@ -29,6 +29,8 @@ mod fire;
 mod relative;
 mod server_day;
 mod settings;
+#[cfg(feature = "proptest")]
+pub mod strategies;
 
 pub use chain::{Chain, Context, Parser, Role};
 pub use clock_change::ClockChange;

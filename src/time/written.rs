@@ -142,9 +142,12 @@ impl<'a> Cursor<'a> {
     }
 
     fn rest_of(mut self, date: Date, weekday: Option<usize>) -> Result<Written, DateError> {
-        self.eat(&[" at ", ", ", " ", "t"]);
+        let machine_made = self.eat(&[" at ", ", ", " ", "t"]) == Some("t");
+        let clock = self.0;
         let time = if self.0.is_empty() { None } else { Some(self.time_of_day()?) };
-        let offset = self.attempt(Cursor::offset);
+        // After hours and minutes alone, `-12:00` is more likely the end of a range.
+        let is_range = clock.matches(':').count() == 2 && self.0.trim_start().starts_with('-');
+        let offset = if is_range && !machine_made { None } else { self.attempt(Cursor::offset) };
         self.end()?;
         let midnight = date.midnight(time.unwrap_or_default())?;
         // 1 January 1970 was a Thursday.

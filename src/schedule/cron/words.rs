@@ -59,7 +59,8 @@ impl Cron {
             Days::EVERY => return format!("every day{in_months}"),
             Days::OfWeek(set) => return format!("every {}{in_months}", names(set, &WEEKDAY)),
             Days::OfMonth(set) => format!("the {}", list(members(set), day_of_month)),
-            Days::BeforeLast(days) => before_last(days),
+            Days::BeforeLast(0) => "the last day".into(),
+            Days::BeforeLast(days) => return format!("{} of {months}", before_last(days)),
             Days::WorkdayNear(day) => format!("the weekday nearest the {}", day_of_month(day)),
             Days::WorkdayNearBeforeLast(0) => "the last weekday".into(),
             Days::WorkdayNearBeforeLast(days) => {
@@ -104,11 +105,7 @@ fn units(set: u64, field: &Field, leads: bool) -> String {
 }
 
 fn before_last(days: u32) -> String {
-    match days {
-        0 => "the last day".into(),
-        1 => "the day before the last day".into(),
-        _ => format!("the day {days} days before the last day"),
-    }
+    format!("{days} day{} before the last day", if days == 1 { "" } else { "s" })
 }
 
 fn day_of_month(day: u32) -> String {
