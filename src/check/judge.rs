@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Check, End, Needs, Verdicts, Violation};
+use super::{Breach, Check, End, Invariant, Needs, Verdicts, Violation};
 use crate::events::Entry;
 use crate::time::Time;
 
@@ -48,12 +48,8 @@ impl Judge {
     pub fn findings(&self) -> Findings {
         let mut findings = Findings::default();
         for (_, verdicts) in &self.checks {
-            findings.invariants.extend(verdicts.tallies.iter().map(|tally| InvariantResult {
-                name: tally.invariant.name.into(),
-                checks: tally.checks,
-                violations: tally.violations,
-                needs: tally.invariant.needs,
-                says: tally.invariant.says.into(),
+            findings.invariants.extend(verdicts.tallies.iter().map(|tally| {
+                InvariantResult::new(tally.invariant, tally.checks, tally.violations)
             }));
             let marker =
                 |&(name, count): &(&'static str, u64)| MarkerResult { name: name.into(), count };
@@ -74,6 +70,16 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// Adds an invariant that a driver judged itself, once.
+    pub fn add(&mut self, invariant: Invariant, at: Time, breach: Option<Breach>) {
+        self.invariants.push(InvariantResult::new(invariant, 1, breach.is_some().into()));
+        self.violations.extend(breach.map(|breach| Violation {
+            invariant: invariant.name.into(),
+            at,
+            breach,
+        }));
+    }
+
     /// The names of the invariants that were violated.
     pub fn broken(&self) -> Vec<&str> {
         let broken = self.invariants.iter().filter(|invariant| invariant.violations > 0);
@@ -89,6 +95,16 @@ pub struct InvariantResult {
     pub violations: u64,
     pub needs: Needs,
     pub says: Cow<'static, str>,
+}
+
+impl InvariantResult {
+    fn new(
+        Invariant { name, needs, says }: Invariant,
+        checks: u64,
+        violations: u64,
+    ) -> InvariantResult {
+        InvariantResult { name: name.into(), checks, violations, needs, says: says.into() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,11 +4,15 @@ pub mod activity;
 pub mod championship;
 pub mod download;
 mod judge;
+mod message;
+mod server;
 mod verdicts;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::judge::{Findings, InvariantResult, Judge, MarkerResult};
+pub use self::message::MessageCheck;
+pub use self::server::ServerCheck;
 pub use self::verdicts::{Breach, Subject, Verdicts, Violation};
 use crate::events::Entry;
 use crate::time::{Span, Time};

@@ -99,6 +99,12 @@ impl Verdicts {
         holds
     }
 
+    /// Counts something that a liveness invariant was waiting for as done.
+    #[inline]
+    pub fn fulfil(&mut self, invariant: Invariant) {
+        self.require(invariant, true, || unreachable!());
+    }
+
     /// Counts a rare situation as reached.
     pub fn mark(&mut self, marker: &'static str) {
         let index = find(&self.markers, marker, |(name, _)| name);

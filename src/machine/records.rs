@@ -122,6 +122,10 @@ impl Records {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.parts.values().flat_map(Groups::values).map(Group::len).sum()
+    }
+
     /// Every record, in key order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Key, &[u8])> {
         self.parts.iter().flat_map(|(part, groups)| {

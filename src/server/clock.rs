@@ -35,10 +35,12 @@ impl GameClock {
     #[inline]
     pub fn advance(&mut self, now: Now) -> Option<ServerEvent> {
         let step = (now.wall - self.last.wall) - (now.mono - self.last.mono);
+        // A step that only undoes a step back moves game time less, or not at all.
+        let leap = step - (self.reading.game - (self.last.wall - self.reading.held));
         self.last = now;
         let held = &mut self.reading.held;
-        let event = if step > CLOCK_STEP_MAX {
-            *held += step;
+        let event = if leap > CLOCK_STEP_MAX {
+            *held += leap;
             Some(ServerEvent::ClockHeld { ahead: *held })
         } else if *held > Span::ZERO && step < Span::ZERO {
             *held += step;

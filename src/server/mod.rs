@@ -33,6 +33,8 @@ pub struct Ticket(pub u64);
 pub enum Input {
     Request(Ticket, Request),
     Wake,
+    /// The last timer is delivered a second time.
+    WakeAgain,
     /// The commit in flight is durable.
     Committed,
     /// The commit in flight failed, or nobody knows.
@@ -86,6 +88,8 @@ pub struct Server {
     /// Replies that wait for the commit in flight.
     behind_flight: Vec<(Ticket, Reply)>,
     phase: Phase,
+    /// The parts that the last timer woke, by index.
+    woken: Vec<usize>,
     /// The outbox position up to which readers have been told.
     outbox_announced: u64,
 }
@@ -114,6 +118,7 @@ impl Server {
             behind_open: Vec::new(),
             behind_flight: Vec::new(),
             phase: Phase::Idle,
+            woken: Vec::new(),
         };
         let event = match boot {
             Boot::Start => ServerEvent::Started,
@@ -129,6 +134,11 @@ impl Server {
 
     pub fn game_time(&self) -> Time {
         self.state.shared.clock.reading().game
+    }
+
+    /// How far the wall clock is ahead of game time, waiting to be accepted.
+    pub fn clock_held(&self) -> Span {
+        self.state.shared.clock.reading().held
     }
 
     /// Events that describe the server's state, for checks that start in mid-history.
@@ -160,12 +170,21 @@ impl Server {
 
     fn wake(&mut self) {
         let (game, mono) = (self.game_time(), self.state.shared.clock.mono());
-        for part in &mut self.state.parts {
+        self.woken.clear();
+        for (index, part) in self.state.parts.iter().enumerate() {
             let (due, timeout) = part.deadlines();
             if due.is_some_and(|due| due <= game) || timeout.is_some_and(|timeout| timeout <= mono)
             {
-                part.wake_any(&mut self.state.shared.tx(part.name()));
+                self.woken.push(index);
             }
+        }
+        self.run_woken();
+    }
+
+    fn run_woken(&mut self) {
+        for index in &self.woken {
+            let part = &mut self.state.parts[*index];
+            part.wake_any(&mut self.state.shared.tx(part.name()));
         }
     }
 
@@ -236,6 +255,7 @@ impl Machine for Server {
         match input {
             Input::Request(ticket, request) => self.request(ticket, &request, effects),
             Input::Wake => self.wake(),
+            Input::WakeAgain => self.run_woken(),
             Input::Committed => self.committed(effects),
             Input::CommitFailed => return self.fail(effects),
         }

@@ -1,0 +1,82 @@
+//! The `liveops` command line, one file a command.
+
+#![allow(
+    clippy::disallowed_methods,
+    reason = "commands read the real clock for defaults and progress"
+)]
+
+mod check;
+mod fetch;
+mod manifest;
+mod next;
+mod output;
+mod run;
+mod scenario_args;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::output::Failure;
+use crate::world::Harness;
+
+/// Simulates and load-tests the scheduled parts of an online game.
+///
+/// Exit status: 0 all held; 1 an invariant, threshold or download failed; 2 bad input or usage.
+#[derive(Parser)]
+#[command(
+    name = "liveops",
+    version,
+    after_help = "Example:\n  liveops run sims/launch-week.toml --seed 7"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Next(next::Args),
+    Check(check::Args),
+    Fetch(fetch::Args),
+    Manifest(manifest::Args),
+}
+
+/// How a command that did its job came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Held,
+    Failed,
+}
+
+impl Verdict {
+    fn of(ok: bool) -> Verdict {
+        if ok { Verdict::Held } else { Verdict::Failed }
+    }
+}
+
+/// The whole command line, with the systems, handlers and parsers of `harness`.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     liveops_sim::cli::main(&liveops_sim::world::Harness::standard())
+/// }
+/// ```
+pub fn main(harness: &Harness) -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(args, harness),
+        Command::Next(args) => next::run(args, harness),
+        Command::Check(args) => check::run(args, harness),
+        Command::Fetch(args) => fetch::run(args, harness),
+        Command::Manifest(args) => manifest::run(args, harness),
+    };
+    match outcome {
+        Ok(Verdict::Held) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        Err(Failure(messages)) => {
+            messages.iter().for_each(|message| output::note(format_args!("error: {message}")));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Where commands write: results to standard output, everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::input::{InputError, Problem};
+
+/// Why a command could not do its job. The exit status is 2.
+pub(super) struct Failure(pub Vec<String>);
+
+impl Failure {
+    pub fn new(message: impl ToString) -> Failure {
+        Failure(vec![message.to_string()])
+    }
+
+    pub fn unwritable(path: &Path, error: impl Display) -> Failure {
+        Problem::in_file(path.display(), format!("cannot be written: {error}")).into()
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(InputError(problems): InputError) -> Failure {
+        Failure(problems.iter().map(Problem::to_string).collect())
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure::new(problem)
+    }
+}
+
+/// Writes to buffered standard output. A reader that has gone away is no error.
+pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::unwritable(Path::new("standard output"), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print(text: impl Display) -> Result<(), Failure> {
+    stream(|stdout| writeln!(stdout, "{text}"))
+}
+
+pub(super) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+    stream(|stdout| {
+        serde_json::to_writer(&mut *stdout, value)?;
+        writeln!(stdout)
+    })
+}
+
+/// A notice or progress, on standard error.
+pub(super) fn note(text: impl Display) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Writes a whole file, and its folder if need be. A failure leaves any old file as it was.
+pub(super) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let unfinished = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    let write = || {
+        std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+        std::fs::write(&unfinished, contents)?;
+        std::fs::rename(&unfinished, path)
+    };
+    write().map_err(|error| {
+        let _ = std::fs::remove_file(&unfinished);
+        Failure::unwritable(path, error)
+    })
+}
+
+pub(super) fn save_json(path: &Path, value: &impl Serialize) -> Result<(), Failure> {
+    save(path, serde_json::to_string_pretty(value).expect("reports are plain data") + "\n")
+}

@@ -1,0 +1,40 @@
+//! The arguments of every command that takes a scenario.
+
+use std::path::PathBuf;
+
+use super::output::Failure;
+use crate::input::Document;
+
+#[derive(clap::Args)]
+pub(super) struct ScenarioArgs {
+    /// A scenario file
+    pub scenario: PathBuf,
+    /// Override a key, such as players.count=500
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl ScenarioArgs {
+    pub fn load(&self) -> Result<Document, Failure> {
+        let mut document = Document::load(&self.scenario)?;
+        self.set.iter().try_for_each(|assignment| document.assign(assignment))?;
+        Ok(document)
+    }
+
+    /// Where results go without `--out`.
+    pub fn default_out(&self, suffix: impl std::fmt::Display) -> PathBuf {
+        let name = self.scenario.file_stem().unwrap_or_default().to_string_lossy();
+        PathBuf::from("reports").join(format!("{name}-{suffix}"))
+    }
+}
+
+/// The seed given, or else the scenario's, or else a new one that is short enough to type.
+pub(super) fn choose_seed(given: Option<u64>, document: &Document) -> Result<u64, Failure> {
+    let in_file = document.read("seed").map_err(|problem| document.locate(problem.into()))?;
+    match given.or(in_file) {
+        Some(seed) => Ok(seed),
+        None => getrandom::u32()
+            .map(u64::from)
+            .map_err(|error| Failure::new(format!("cannot draw a seed: {error}"))),
+    }
+}

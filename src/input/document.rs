@@ -1,0 +1,228 @@
+//! A scenario as a tree of keys: read from TOML, overridden, and traced back to its lines.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use super::{InputError, Problem, read_file};
+
+const MEBIBYTES_MAX: u64 = 64;
+const KEY_DEPTH_MAX: usize = 16;
+
+/// The keys of a scenario, not yet checked.
+///
+/// ```
+/// use liveops_sim::input::Document;
+///
+/// let mut document = Document::parse("duration = '9d'").unwrap();
+/// document.assign("players.count=500").unwrap();
+/// assert_eq!(document.read::<u32>("players.count"), Ok(Some(500)));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Document {
+    path: PathBuf,
+    text: Arc<str>,
+    keys: Table,
+    /// Keys that came from `--set`, and so have no line.
+    assigned: Vec<String>,
+}
+
+impl Document {
+    pub fn load(path: impl AsRef<Path>) -> Result<Document, InputError> {
+        let bytes = read_file(path.as_ref(), MEBIBYTES_MAX)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            let problem = Problem::in_file(path.as_ref().display(), "is not UTF-8 text");
+            return Err(problem.help("a scenario is a TOML file, saved as UTF-8").into());
+        }
+        Document::from_text(path.as_ref(), &text)
+    }
+
+    /// Files that it names are relative to the working directory.
+    pub fn parse(text: &str) -> Result<Document, InputError> {
+        Document::from_text(Path::new("scenario"), text)
+    }
+
+    fn from_text(path: &Path, text: &str) -> Result<Document, InputError> {
+        let mut keys: Table = text.parse().map_err(|error: toml::de::Error| {
+            let line = line_at(text, error.span().map_or(0, |span| span.start));
+            Problem::in_file(format!("{}:{line}", path.display()), error.message())
+                .help("this is TOML: `key = value`, with text, times and lengths of time in quotes")
+        })?;
+        keys.iter_mut().for_each(|(_, value)| dates_to_text(value));
+        Ok(Document { path: path.to_owned(), text: text.into(), keys, assigned: Vec::new() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn keys(&self) -> &Table {
+        &self.keys
+    }
+
+    /// Applies `KEY=VALUE`. A value that is not TOML is taken as text.
+    pub fn assign(&mut self, assignment: &str) -> Result<(), Problem> {
+        let place = format!("--set {assignment}");
+        let Some((key, text)) = assignment.split_once('=') else {
+            return Err(Problem::in_file(place, "has no value").help("write KEY=VALUE"));
+        };
+        let mut value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
+        dates_to_text(&mut value);
+        self.set(key.trim(), value).map_err(|problem| Problem { place: Some(place), ..problem })?;
+        self.assigned.push(key.trim().to_owned());
+        Ok(())
+    }
+
+    /// Sets a key such as `players.count`, `at.0.down` or `thresholds."request.claim"`.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Problem> {
+        let segments = segments(key);
+        let Some((first, rest)) =
+            segments.split_first().filter(|_| segments.len() <= KEY_DEPTH_MAX)
+        else {
+            return Err(Problem::at(key, "is not a key"));
+        };
+        let empty = || Value::Table(Table::new());
+        let mut slot = self.keys.entry(*first).or_insert_with(empty);
+        for segment in rest {
+            slot = match slot {
+                Value::Table(table) => Some(table.entry(*segment).or_insert_with(empty)),
+                Value::Array(items) => segment.parse().ok().and_then(|at: usize| items.get_mut(at)),
+                _ => None,
+            }
+            .ok_or_else(|| Problem::at(key, format!("has no `{segment}` to set")))?;
+        }
+        *slot = value.into();
+        Ok(())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let segments = segments(key);
+        let (first, rest) = segments.split_first()?;
+        rest.iter().try_fold(self.keys.get(*first)?, |value, segment| match value {
+            Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
+            _ => value.get(segment),
+        })
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Value> {
+        let segments = segments(key);
+        let (last, parents) = segments.split_last()?;
+        let mut table = &mut self.keys;
+        for parent in parents {
+            table = table.get_mut(*parent)?.as_table_mut()?;
+        }
+        table.remove(*last)
+    }
+
+    /// The value of a key as a `T`, or `None` if it is left out.
+    pub fn read<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Problem> {
+        let read = |value: &Value| decode(value.clone()).map_err(|problem| problem.inside(key));
+        self.get(key).map(read).transpose()
+    }
+
+    /// Gives each problem the file and line of its key.
+    pub fn locate(&self, mut error: InputError) -> InputError {
+        let spanned = DeTable::parse(&self.text).ok();
+        for problem in error.0.iter_mut().filter(|problem| problem.place.is_none()) {
+            let wanted = segments(&problem.key);
+            let (found, offset) =
+                spanned.as_ref().map_or((0, 0), |root| follow(root.get_ref(), &wanted));
+            let assigned = self.assigned.iter().find(|key| {
+                let key = segments(key);
+                wanted.starts_with(&key) || (key.starts_with(&wanted) && found < wanted.len())
+            });
+            problem.place = Some(match assigned {
+                Some(_) => "--set".to_owned(),
+                None => format!("{}:{}", self.path.display(), line_at(&self.text, offset)),
+            });
+        }
+        error
+    }
+}
+
+/// Reads a value as a `T`. The problem's key is relative to the value.
+pub fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Problem> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error.path().to_string();
+        let key = path.trim_start_matches('.');
+        let message = error.inner().message();
+        // Serde quotes the unknown name, and then each name that it knows, in backticks.
+        let mut names = message.split('`').skip(1).step_by(2);
+        match (message.split(" `").next(), names.next()) {
+            (Some("unknown field"), Some(given)) => {
+                let key = if key.is_empty() { given } else { key };
+                Problem::at(key, "unknown key").suggest(given, names)
+            }
+            (Some("unknown variant"), Some(given)) => {
+                Problem::at(key, format!("unknown value `{given}`")).suggest(given, names)
+            }
+            (Some("missing field"), Some(name)) => {
+                Problem::at(key, format!("`{name}` is missing")).help(format!("add `{name} = ...`"))
+            }
+            _ => Problem::at(key, in_plain_words(message)),
+        }
+    })
+}
+
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return message.to_owned();
+    };
+    let expected = match expected {
+        "u8" => "a whole number from 0 to 255",
+        "u16" => "a whole number from 0 to 65535",
+        "u32" => "a whole number from 0 to 4294967295",
+        "u64" | "usize" => "a whole number, 0 or more",
+        "f64" => "a number",
+        "a string" => "text in quotes",
+        other if other.starts_with("struct ") => "a section of keys",
+        other => other,
+    };
+    format!("{found}; write {expected}")
+}
+
+/// `a.b[2]."c.d"` is `a`, `b`, `2` and `c.d`.
+fn segments(key: &str) -> Vec<&str> {
+    let mut segments = Vec::new();
+    for (index, piece) in key.split('"').enumerate() {
+        if index % 2 == 1 {
+            segments.push(piece);
+        } else {
+            segments.extend(piece.split(['.', '[', ']']).filter(|segment| !segment.is_empty()));
+        }
+    }
+    segments
+}
+
+/// How many of the segments the text has, and the offset of the last of them.
+fn follow(root: &DeTable<'_>, segments: &[&str]) -> (usize, usize) {
+    let mut value = segments.first().and_then(|first| root.get(*first));
+    let (mut found, mut offset) = (0, 0);
+    while let Some(current) = value {
+        (found, offset) = (found + 1, current.span().start);
+        value = segments.get(found).and_then(|segment| match current.get_ref() {
+            DeValue::Table(table) => table.get(*segment),
+            DeValue::Array(items) => items.get(segment.parse::<usize>().ok()?),
+            _ => None,
+        });
+    }
+    (found, offset)
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+}
+
+/// A TOML date means the same as its text in quotes.
+fn dates_to_text(value: &mut Value) {
+    match value {
+        Value::Datetime(date) => *value = Value::String(date.to_string()),
+        Value::Array(items) => items.iter_mut().for_each(dates_to_text),
+        Value::Table(table) => table.iter_mut().for_each(|(_, value)| dates_to_text(value)),
+        _ => {}
+    }
+}

@@ -1,0 +1,135 @@
+//! A priority queue for keys that never go below the last one popped.
+//!
+//! The nearest few items sit in a short sorted run. The rest wait unsorted in a 64-way radix tree,
+//! each in the bucket of the highest digit in which its key differs from `base`, and are sorted
+//! only when their turn nears. Items with equal keys leave in the order in which they came.
+
+const DIGIT_BITS: u32 = 6;
+const FAN: usize = 1 << DIGIT_BITS;
+const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+
+/// A bucket of at most this many items is sorted rather than split.
+const SORT_MAX: usize = 12;
+/// A run that grows past this goes back into the buckets.
+const RUN_MAX: usize = 24;
+/// An emptied bucket keeps room for at most this many items.
+const KEEP_MAX: usize = 4_096;
+
+pub(super) struct Queue<T> {
+    /// Every item with a key below `horizon`, the next one last.
+    run: Vec<(u64, T)>,
+    horizon: u64,
+    base: u64,
+    /// Made on first use: small worlds never need them.
+    buckets: Vec<Vec<(u64, T)>>,
+    occupied: [u64; LEVELS],
+    occupied_levels: u16,
+}
+
+impl<T> Queue<T> {
+    pub fn new() -> Queue<T> {
+        Queue {
+            run: Vec::with_capacity(RUN_MAX + 1),
+            horizon: u64::MAX,
+            base: 0,
+            buckets: Vec::new(),
+            occupied: [0; LEVELS],
+            occupied_levels: 0,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, key: u64, item: T) {
+        if key >= self.horizon {
+            return self.file(key, item);
+        }
+        let later = self.run.iter().filter(|(other, _)| *other > key).count();
+        self.run.insert(later, (key, item));
+        if self.run.len() > RUN_MAX {
+            self.spill();
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(u64, T)> {
+        self.run.pop().or_else(|| self.refill())
+    }
+
+    #[inline]
+    fn file(&mut self, key: u64, item: T) {
+        let level = ((key ^ self.base) | 1).ilog2() / DIGIT_BITS;
+        let digit = (key >> (level * DIGIT_BITS)) as usize % FAN;
+        self.occupied[level as usize] |= 1 << digit;
+        self.occupied_levels |= 1 << level;
+        self.buckets[level as usize * FAN + digit].push((key, item));
+    }
+
+    #[cold]
+    fn spill(&mut self) {
+        self.buckets.resize_with(LEVELS * FAN, Vec::new);
+        self.horizon = 0;
+        while let Some((key, item)) = self.run.pop() {
+            self.file(key, item);
+        }
+    }
+
+    /// Splits the earliest bucket until it is small enough to become the run, and pops from that.
+    fn refill(&mut self) -> Option<(u64, T)> {
+        while self.occupied_levels != 0 {
+            let level = self.occupied_levels.trailing_zeros();
+            let digits = &mut self.occupied[level as usize];
+            let index = level as usize * FAN + digits.trailing_zeros() as usize;
+            *digits &= *digits - 1;
+            self.occupied_levels &= !(u16::from(*digits == 0) << level);
+
+            let bucket = &mut self.buckets[index];
+            if level == 0 || bucket.len() <= SORT_MAX {
+                let within = (1 << (level * DIGIT_BITS)) - 1;
+                self.base = bucket[0].0 & !within;
+                self.horizon = self.base + within + u64::from(level > 0);
+                if bucket.len() == 1 {
+                    return bucket.pop();
+                }
+                self.run.extend(bucket.drain(..).rev());
+                self.run.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
+                return self.run.pop();
+            }
+            let mut items = std::mem::take(bucket);
+            self.base = items.iter().map(|(key, _)| *key).min().expect("the bucket is occupied");
+            items.drain(..).for_each(|(key, item)| self.file(key, item));
+            if items.capacity() <= KEEP_MAX {
+                self.buckets[index] = items;
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Queue;
+    use crate::random::{Random, Seed};
+
+    #[test]
+    fn pops_in_the_order_of_a_stable_sort() {
+        for seed in 0..300 {
+            let mut dice = Seed(seed).dice();
+            let (reach, burst) = (dice.log_uniform(1, 1 << 50), dice.log_uniform(1, 200));
+            let (mut queue, mut model, mut last) = (Queue::new(), BTreeSet::new(), 0);
+            for round in 0..40 {
+                for item in 0..dice.below(burst * 2) {
+                    let key = last + dice.log_uniform(1, reach) - 1;
+                    queue.push(key, (round, item));
+                    model.insert((key, (round, item)));
+                }
+                for _ in 0..dice.below(burst * 2) {
+                    let popped = queue.pop();
+                    assert_eq!(popped, model.pop_first(), "seed {seed}");
+                    last = popped.map_or(last, |(key, _)| key);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The systems that a program runs, and how a scenario and a seed become a run.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use super::setup::{Extensions, PartFactory};
+use super::{Plan, Setup, World, server_faults};
+use crate::check::{self, Check};
+use crate::input::{Document, InputError, Problem, Scenario};
+use crate::machine::AnyPart;
+use crate::random::{Random, Seed};
+
+/// A system: its parts, players, checks and faults. The built-in ones are written against this too.
+///
+/// A closure with the signature of [`System::install`] is a system with no keys of its own.
+pub trait System: Send + Sync + 'static {
+    /// The scenario keys that it reads: top-level ones, and `design.NAME`.
+    fn keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Reads its keys, and adds itself to a run. This is called for every seed.
+    fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError>;
+
+    /// Copies the files that its keys name into `document`, so that the document stands alone.
+    fn inline(
+        &self,
+        _scenario: &Scenario,
+        _setup: &Setup,
+        _document: &mut Document,
+    ) -> Result<(), InputError> {
+        Ok(())
+    }
+
+    /// Keys that shrinking may cut: it drops a section, takes items from a list and lowers a number.
+    fn shrinkable(&self) -> &'static [&'static str] {
+        &[]
+    }
+}
+
+impl<F> System for F
+where
+    F: Fn(&Scenario, &mut Setup) -> Result<(), InputError> + Send + Sync + 'static,
+{
+    fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
+        self(scenario, setup)
+    }
+}
+
+/// A set of systems, with the handlers, parsers and battle that they use. Cloning is cheap.
+#[derive(Clone, Default)]
+pub struct Harness {
+    systems: Vec<Arc<dyn System>>,
+    extensions: Extensions,
+}
+
+/// A run that is ready for a driver.
+pub struct Prepared {
+    pub scenario: Scenario,
+    pub seed: u64,
+    pub plan: Plan,
+    pub parts: Parts,
+    pub world: World,
+    pub checks: Vec<Box<dyn Check>>,
+    pub notices: Vec<String>,
+}
+
+/// Builds the server's parts afresh for each boot.
+pub struct Parts(Vec<PartFactory>);
+
+impl Parts {
+    pub fn build(&self) -> Vec<Box<dyn AnyPart>> {
+        self.0.iter().map(|build| build()).collect()
+    }
+}
+
+impl Harness {
+    #[must_use]
+    pub fn system(mut self, system: impl System) -> Harness {
+        self.systems.push(Arc::new(system));
+        self
+    }
+
+    /// Sets the one `T` that systems get from [`Setup::extension`].
+    #[must_use]
+    pub fn extend<T: Any + Send + Sync>(mut self, extension: T) -> Harness {
+        self.extensions.retain(|(kind, _)| *kind != TypeId::of::<T>());
+        self.extensions.push((TypeId::of::<T>(), Arc::new(extension)));
+        self
+    }
+
+    pub fn extension<T: Any>(&self) -> Option<&T> {
+        self.extensions.iter().find_map(|(_, extension)| extension.downcast_ref())
+    }
+
+    /// Checks a scenario, and expands a seed to a plan.
+    pub fn prepare(&self, document: &Document, seed: u64) -> Result<Prepared, InputError> {
+        self.prepare_with_secret(document, seed, secret_of(Seed(seed)))
+    }
+
+    /// Like [`Harness::prepare`], for a live server, whose secret must not follow from a seed.
+    pub fn prepare_with_secret(
+        &self,
+        document: &Document,
+        seed: u64,
+        secret: [u8; 32],
+    ) -> Result<Prepared, InputError> {
+        let prepare = || -> Result<Prepared, InputError> {
+            let scenario = self.scenario(document)?;
+            let mut setup = Setup::new(Seed(seed), secret, self.extensions.clone());
+            server_faults::install(&mut setup);
+            setup.check(check::ServerCheck::default()).check(check::MessageCheck::default());
+            for system in &self.systems {
+                system.install(&scenario, &mut setup)?;
+            }
+            let plan = setup.plan(&scenario, |_| 1.0)?;
+            let Setup { parts, behaviours, models, checks, notices, .. } = setup;
+            let world = World::new(&scenario, Seed(seed), behaviours, models);
+            Ok(Prepared { scenario, seed, plan, parts: Parts(parts), world, checks, notices })
+        };
+        prepare().map_err(|error| document.locate(error))
+    }
+
+    /// The same scenario with every file that it names copied in.
+    pub fn inline(&self, document: &Document) -> Result<Document, InputError> {
+        let inline = || -> Result<Document, InputError> {
+            let scenario = self.scenario(document)?;
+            let setup = Setup::new(Seed(0), secret_of(Seed(0)), self.extensions.clone());
+            let mut alone = document.clone();
+            for system in &self.systems {
+                system.inline(&scenario, &setup, &mut alone)?;
+            }
+            Ok(alone)
+        };
+        inline().map_err(|error| document.locate(error))
+    }
+
+    pub fn shrinkable(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.systems.iter().flat_map(|system| system.shrinkable()).copied()
+    }
+
+    fn scenario(&self, document: &Document) -> Result<Scenario, Problem> {
+        let known = || {
+            Scenario::KEYS
+                .iter()
+                .chain(self.systems.iter().flat_map(|system| system.keys()))
+                .copied()
+        };
+        let top_level = || known().filter(|key| !key.contains('.'));
+        if let Some(key) =
+            document.keys().keys().find(|key| !top_level().any(|known| known == *key))
+        {
+            return Err(Problem::at(key, "unknown key").suggest(key, top_level()));
+        }
+        let designs = || known().filter_map(|key| key.strip_prefix("design."));
+        let chosen: toml::Table = document.read("design")?.unwrap_or_default();
+        if let Some(key) = chosen.keys().find(|key| !designs().any(|known| known == *key)) {
+            return Err(Problem::at(format!("design.{key}"), "unknown key").suggest(key, designs()));
+        }
+        Scenario::new(document.clone(), self.extension().cloned().unwrap_or_default())
+    }
+}
+
+fn secret_of(seed: Seed) -> [u8; 32] {
+    let mut dice = seed.named("secret").dice();
+    std::array::from_fn(|_| dice.next_u64() as u8)
+}

@@ -1,0 +1,33 @@
+//! What a run found, whichever driver ran it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::check::Findings;
+use crate::events::{Digest, Metrics};
+
+/// Whether latencies were simulated or measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Clock {
+    Virtual,
+    Real,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunResult {
+    pub seed: u64,
+    pub digest: Digest,
+    /// How many events the driver dispatched.
+    pub events: u64,
+    pub findings: Findings,
+    pub metrics: Metrics,
+    pub clock: Clock,
+}
+
+impl RunResult {
+    /// Whether every invariant held.
+    pub fn ok(&self) -> bool {
+        self.findings.violations.is_empty()
+    }
+}
