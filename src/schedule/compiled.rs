@@ -168,9 +168,10 @@ impl Schedule {
 }
 
 impl Form {
+    #[inline]
     fn next(&self, after: Time, dates: &Dates) -> Fire {
         let fire = match self {
-            Form::Cron(cron) => cron.next(after, &dates.zone).into(),
+            Form::Cron(cron) => return cron.next(after, &dates.zone).into(),
             Form::Reading(local) => Fire::At(dates.zone.instant(*local)),
             Form::Instant(time) => Fire::At(*time),
             Form::ServerDay(day) => day.fire(dates),

@@ -46,6 +46,11 @@ impl Local {
         Local::from_secs(self.secs().div_euclid(SECS_PER_DAY) * SECS_PER_DAY)
     }
 
+    /// Counted from Sunday. 1970 began on a Thursday.
+    pub const fn weekday(self) -> usize {
+        (self.secs().div_euclid(SECS_PER_DAY) + 4).rem_euclid(7) as usize
+    }
+
     pub fn whole_seconds(self) -> Local {
         Local::from_secs(self.secs())
     }

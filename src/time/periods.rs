@@ -24,6 +24,8 @@ pub(super) struct Periods {
     periods: Vec<Period>,
     /// For each step, the period in which it begins.
     index: Vec<u16>,
+    /// The last of `periods`. Most zones have stopped changing, and need no look-up at all.
+    last: Period,
 }
 
 impl Periods {
@@ -41,7 +43,7 @@ impl Periods {
         // The step past the last was only there to bring in every period of the last.
         index.pop();
         periods.push(period);
-        Periods { rules, periods, index }
+        Periods { rules, periods, index, last: period }
     }
 
     pub fn name(&self) -> &str {
@@ -50,6 +52,9 @@ impl Periods {
 
     #[inline]
     pub fn containing(&self, secs: i64) -> Period {
+        if (self.last.start..self.last.end).contains(&secs) {
+            return self.last;
+        }
         let Some(&first) = self.index.get((secs >> STEP_BITS) as usize) else {
             return Period::containing(secs, &self.rules);
         };

@@ -22,13 +22,14 @@ pub(crate) const WEEKDAY_NAMES: [&str; 7] =
 
 /// Lower case, full-width characters made plain, and one space between words.
 pub(crate) fn tidy(text: &str) -> String {
-    // One pass without branches, since nearly all text needs nothing but its case changed.
-    let (mut plain, mut last) = (true, b' ');
-    for &byte in text.as_bytes() {
-        plain &= byte.is_ascii_graphic() | ((byte == b' ') & (last != b' '));
-        last = byte;
-    }
-    if plain && last != b' ' {
+    // Nearly all text needs nothing but its case changed. Not stopping early lets this vectorise.
+    let bytes = text.as_bytes();
+    let neat = |(before, byte): (&u8, &u8)| {
+        byte.is_ascii_graphic() | ((*byte == b' ') & (*before != b' '))
+    };
+    let inside = bytes.iter().zip(bytes.iter().skip(1)).fold(true, |all, pair| all & neat(pair));
+    if inside && [bytes.first(), bytes.last()].iter().flatten().all(|edge| edge.is_ascii_graphic())
+    {
         return text.to_ascii_lowercase();
     }
     let narrow: String = text.nfkc().filter_map(as_typed).flat_map(char::to_lowercase).collect();

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::text::{MONTH_NAMES, WEEKDAY_NAMES, position_of_name};
-use super::{Local, SECS_PER_DAY, Span, Time};
+use super::{Local, Span, Time};
 
 /// The years in which something can be scheduled.
 pub(crate) const YEARS: RangeInclusive<i64> = 1970..=2199;
@@ -150,8 +150,7 @@ impl<'a> Cursor<'a> {
         let offset = if is_range && !machine_made { None } else { self.attempt(Cursor::offset) };
         self.end()?;
         let midnight = date.midnight(time.unwrap_or_default())?;
-        // 1 January 1970 was a Thursday.
-        let actual = (midnight.secs() / SECS_PER_DAY + 4) as usize % 7;
+        let actual = midnight.weekday();
         if let Some(stated) = weekday.filter(|&stated| stated != actual) {
             let (actual, stated) = (WEEKDAY_NAMES[actual], WEEKDAY_NAMES[stated]);
             return invalid(format!("that day is a {actual}, not a {stated}"));

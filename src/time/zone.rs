@@ -8,7 +8,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use super::periods::{Period, Periods};
-use super::{Local, SECS_PER_DAY, Span, Time, TimeError, Written, tidy};
+use super::{Local, SECS_PER_DAY, Span, Time, TimeError, WEEKDAY_NAMES, Written, tidy};
 
 /// Each zone's table is built once and kept: there are some 600 zones, of at most 20 kB each.
 static LOADED: RwLock<BTreeMap<String, &'static Periods>> = RwLock::new(BTreeMap::new());
@@ -84,6 +84,11 @@ impl Zone {
     /// The local reading, to the second.
     pub fn show(&self, time: Time) -> String {
         self.local(time).whole_seconds().to_string()
+    }
+
+    /// The same, after its weekday: `Sat 2027-05-01 10:00:00`.
+    pub fn show_with_weekday(&self, time: Time) -> String {
+        format!("{} {}", &WEEKDAY_NAMES[self.local(time).weekday()][..3], self.show(time))
     }
 
     /// Text that [`Zone::parse`] reads back as exactly this instant.

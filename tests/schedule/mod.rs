@@ -6,6 +6,7 @@ mod conformance;
 mod dates;
 mod forms;
 mod known_failures;
+mod next_command;
 mod properties;
 mod words;
 

@@ -77,12 +77,12 @@ impl Days {
 
     /// The days of a month that match, as a set.
     #[inline]
-    pub fn within(self, month: Month) -> u64 {
-        let length = month.length();
-        let first_of = |weekday| (weekday + 7 - month.first_weekday()) % 7;
+    pub fn within(self, month: &Month) -> u64 {
+        let (length, first_weekday) = (u32::from(month.length), u32::from(month.first_weekday));
+        let first_of = |weekday| (weekday + 7 - first_weekday) % 7;
         let set = match self {
             Days::OfMonth(set) => set,
-            Days::OfWeek(set) => (set * SIX_WEEKS) >> month.first_weekday(),
+            Days::OfWeek(set) => (set * SIX_WEEKS) >> first_weekday,
             Days::BeforeLast(days) => 1 << (length - 1) >> days,
             Days::WorkdayNear(day) if day < length => 1 << workday_near(day, month),
             Days::WorkdayNearBeforeLast(days) if days < length => {
@@ -100,11 +100,11 @@ impl Days {
 }
 
 /// The nearest Monday to Friday that is in the same month.
-fn workday_near(day: u32, month: Month) -> u32 {
-    match (month.first_weekday() + day) % 7 {
+fn workday_near(day: u32, month: &Month) -> u32 {
+    match (u32::from(month.first_weekday) + day) % 7 {
         SATURDAY if day == 0 => day + 2,
         SATURDAY => day - 1,
-        SUNDAY if day + 1 == month.length() => day - 2,
+        SUNDAY if day + 1 == u32::from(month.length) => day - 2,
         SUNDAY => day + 1,
         _ => day,
     }

@@ -8,66 +8,56 @@ const MONTH_COUNT: usize = YEAR_COUNT as usize * 12;
 /// The days in each month of a leap year.
 pub(super) const LONGEST: [u32; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
-/// The day, since 1970, on which each month begins; and last the day after them all.
-static FIRST_DAYS: [u32; MONTH_COUNT + 1] = {
-    let mut first_days = [0; MONTH_COUNT + 1];
-    let mut month = 0;
-    while month < MONTH_COUNT {
-        let year = *YEARS.start() as usize + month / 12;
-        let leap =
-            year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-        let missing = (month % 12 == 1 && !leap) as u32;
-        first_days[month + 1] = first_days[month] + LONGEST[month % 12] - missing;
-        month += 1;
+/// Every month, and the one after them all.
+static MONTHS: [Month; MONTH_COUNT + 1] = {
+    // 1970 began on a Thursday.
+    let first = Month { first_day: 0, first_weekday: 4, length: 31, year: 0, of_year: 0 };
+    let mut months = [first; MONTH_COUNT + 1];
+    let mut index = 0;
+    while index < MONTH_COUNT {
+        months[index + 1] = months[index].following();
+        index += 1;
     }
-    first_days
+    months
 };
 
-pub(super) const DAY_COUNT: u32 = FIRST_DAYS[MONTH_COUNT];
+pub(super) const DAY_COUNT: u32 = MONTHS[MONTH_COUNT].first_day;
 
-/// Months since January 1970.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Month(u32);
+/// Days and years count from 1970, months from January and weekdays from Sunday, all from zero.
+#[derive(Clone, Copy)]
+pub(super) struct Month {
+    pub first_day: u32,
+    pub first_weekday: u8,
+    pub length: u8,
+    pub year: u8,
+    pub of_year: u8,
+}
 
 impl Month {
-    /// Both count from zero.
     #[inline]
-    pub fn new(year: u32, month_of_year: u32) -> Month {
-        Month(year * 12 + month_of_year)
+    pub fn new(year: u32, of_year: u32) -> &'static Month {
+        &MONTHS[(year * 12 + of_year) as usize]
     }
 
     /// `day` must be under [`DAY_COUNT`].
     #[inline]
-    pub fn containing(day: u32) -> Month {
-        // 4,800 months have 146,097 days. Half a month early, the guess is right or one too low.
-        let guess = day.saturating_sub(15) * 4_800 / 146_097;
-        Month(guess + u32::from(day >= FIRST_DAYS[guess as usize + 1]))
+    pub fn containing(day: u32) -> &'static Month {
+        // A month is 2^16 / 2,153.18 days. A week early, the guess is right or one too low.
+        let guess = ((day * 2_153).saturating_sub(1 << 14) >> 16) as usize;
+        &MONTHS[guess + usize::from(day >= MONTHS[guess + 1].first_day)]
     }
 
-    #[inline]
-    pub fn year(self) -> u32 {
-        self.0 / 12
-    }
-
-    #[inline]
-    pub fn of_year(self) -> u32 {
-        self.0 % 12
-    }
-
-    #[inline]
-    pub fn first_day(self) -> u32 {
-        FIRST_DAYS[self.0 as usize]
-    }
-
-    #[inline]
-    pub fn length(self) -> u32 {
-        FIRST_DAYS[self.0 as usize + 1] - self.first_day()
-    }
-
-    /// The weekday of the first, with Sunday as 0. 1970 began on a Thursday.
-    #[inline]
-    pub fn first_weekday(self) -> u32 {
-        (self.first_day() + 4) % 7
+    const fn following(self) -> Month {
+        let (year, of_year) = (self.year + self.of_year / 11, (self.of_year + 1) % 12);
+        let number = *YEARS.start() + year as i64;
+        let leap = number % 4 == 0 && (number % 100 != 0 || number % 400 == 0);
+        Month {
+            first_day: self.first_day + self.length as u32,
+            first_weekday: (self.first_weekday + self.length) % 7,
+            length: LONGEST[of_year as usize] as u8 - (of_year == 1 && !leap) as u8,
+            year,
+            of_year,
+        }
     }
 }
 
@@ -82,10 +72,13 @@ mod tests {
         let dates = NaiveDate::from_ymd_opt(1970, 1, 1).unwrap().iter_days();
         for (day, date) in (0..DAY_COUNT).zip(dates) {
             let month = Month::containing(day);
-            let day0 = day - month.first_day();
-            let ours = (month.year() as i32 + 1970, month.of_year(), day0);
+            let day0 = day - month.first_day;
+            let ours = (i32::from(month.year) + 1970, month.of_year.into(), day0);
             assert_eq!(ours, (date.year(), date.month0(), date.day0()));
-            assert_eq!((month.first_weekday() + day0) % 7, date.weekday().num_days_from_sunday());
+            assert_eq!(
+                (u32::from(month.first_weekday) + day0) % 7,
+                date.weekday().num_days_from_sunday()
+            );
         }
     }
 }

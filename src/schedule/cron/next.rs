@@ -1,7 +1,8 @@
 //! The next-fire engine: first the next matching clock reading, then the instant that it means.
 
+use super::field::MONTH;
 use super::month::{DAY_COUNT, Month};
-use super::{Cron, first_from};
+use super::{Cron, Days, Years, first_from};
 use crate::time::{Local, SECS_PER_DAY, Time, Zone};
 
 /// No change of the clocks has moved them further than this.
@@ -9,7 +10,6 @@ const SHIFT_MAX: i64 = 2 * SECS_PER_DAY;
 
 impl Cron {
     /// Searches one period of constant offset at a time.
-    #[inline]
     pub fn next(&self, after: Time, zone: &Zone) -> Option<Time> {
         let mut from = after.secs() + 1;
         loop {
@@ -38,7 +38,7 @@ impl Cron {
     }
 
     /// The first matching reading at or after `from`, both in seconds since 1970.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_reading(&self, from: i64) -> Option<i64> {
         let from = from.max(0) as u64;
         let today = u32::try_from(from / SECS_PER_DAY as u64).ok()?;
@@ -58,7 +58,7 @@ impl Cron {
         self.minutes.trailing_zeros() * 60 + self.seconds.trailing_zeros()
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_time_of_day(&self, from: u32) -> Option<u32> {
         let (hour, minute, second) = (from / 3_600, from / 60 % 60, from % 60);
         if self.hours >> hour & 1 == 1 {
@@ -74,34 +74,30 @@ impl Cron {
         first_from(self.hours, hour + 1).map(|hour| hour * 3_600 + self.first_time_of_hour())
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_day(&self, from: u32) -> Option<u32> {
         if from >= DAY_COUNT {
             return None;
         }
-        let this_month = Month::containing(from);
-        let (mut year, mut month_of_year) = (this_month.year(), this_month.of_year());
-        loop {
-            let month = self.next_month(year, month_of_year)?;
-            let passed = from.saturating_sub(month.first_day());
-            if let Some(day) = first_from(self.days.within(month), passed) {
-                return Some(month.first_day() + day);
-            }
-            (year, month_of_year) = (month.year(), month.of_year() + 1);
+        if self.days == Days::EVERY && self.months == MONTH.all() && self.years == Years::ALL {
+            return Some(from);
         }
-    }
-
-    /// `month_of_year` may be 12, one past December.
-    #[inline]
-    fn next_month(&self, year: u32, month_of_year: u32) -> Option<Month> {
-        let (year, month) =
-            match (self.years.first_from(year)?, first_from(self.months, month_of_year)) {
-                (same, Some(month)) if same == year => (year, month),
-                (same, None) if same == year => {
-                    (self.years.first_from(year + 1)?, self.months.trailing_zeros())
-                }
-                (later, _) => (later, self.months.trailing_zeros()),
+        let mut month = Month::containing(from);
+        let mut passed = from - month.first_day;
+        loop {
+            let (year, of_year) = (u32::from(month.year), u32::from(month.of_year));
+            let in_year = self.years.contains(year);
+            if in_year
+                && self.months >> of_year & 1 == 1
+                && let Some(day) = first_from(self.days.within(month), passed)
+            {
+                return Some(month.first_day + day);
+            }
+            month = match first_from(self.months, of_year + 1) {
+                Some(later) if in_year => Month::new(year, later),
+                _ => Month::new(self.years.first_from(year + 1)?, self.months.trailing_zeros()),
             };
-        Some(Month::new(year, month))
+            passed = 0;
+        }
     }
 }

@@ -16,6 +16,11 @@ impl Years {
     }
 
     #[inline]
+    pub fn contains(&self, year: u32) -> bool {
+        self.0[year as usize / 64] >> (year % 64) & 1 == 1
+    }
+
+    #[inline]
     pub fn first_from(&self, mut year: u32) -> Option<u32> {
         loop {
             let word = year / 64;
