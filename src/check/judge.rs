@@ -80,6 +80,32 @@ impl Findings {
         }));
     }
 
+    /// Adds another run's counts of checks, violations and markers.
+    pub fn add_counts(&mut self, other: &Findings) {
+        for invariant in &other.invariants {
+            match self.invariants.iter_mut().find(|known| known.name == invariant.name) {
+                Some(known) => {
+                    known.checks += invariant.checks;
+                    known.violations += invariant.violations;
+                }
+                None => self.invariants.push(invariant.clone()),
+            }
+        }
+        for marker in &other.markers {
+            match self.markers.iter_mut().find(|known| known.name == marker.name) {
+                Some(known) => known.count += marker.count,
+                None => self.markers.push(marker.clone()),
+            }
+        }
+    }
+
+    pub fn first_of_each_cause(&self) -> impl Iterator<Item = &Violation> {
+        let is_first = |(index, violation): &(usize, &Violation)| {
+            !self.violations[..*index].iter().any(|earlier| earlier.is_like(violation))
+        };
+        self.violations.iter().enumerate().filter(is_first).map(|(_, violation)| violation)
+    }
+
     /// The names of the invariants that were violated.
     pub fn broken(&self) -> Vec<&str> {
         let broken = self.invariants.iter().filter(|invariant| invariant.violations > 0);

@@ -51,6 +51,13 @@ pub struct Violation {
     pub breach: Breach,
 }
 
+impl Violation {
+    /// Whether both break one invariant in the same way.
+    pub fn is_like(&self, other: &Violation) -> bool {
+        self.invariant == other.invariant && self.breach.cause == other.breach.cause
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Tally {
     pub invariant: Invariant,

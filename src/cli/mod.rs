@@ -8,10 +8,15 @@
 mod check;
 mod fetch;
 mod manifest;
+mod merge;
 mod next;
 mod output;
+mod replay;
 mod run;
 mod scenario_args;
+mod simulate;
+mod sweep;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -37,6 +42,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Sweep(sweep::Args),
+    Merge(merge::Args),
+    Replay(replay::Args),
     Next(next::Args),
     Check(check::Args),
     Fetch(fetch::Args),
@@ -66,6 +74,9 @@ impl Verdict {
 pub fn main(harness: &Harness) -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args, harness),
+        Command::Sweep(args) => sweep::run(args, harness),
+        Command::Merge(args) => merge::run(args),
+        Command::Replay(args) => replay::run(args, harness),
         Command::Next(args) => next::run(args, harness),
         Command::Check(args) => check::run(args, harness),
         Command::Fetch(args) => fetch::run(args, harness),

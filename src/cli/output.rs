@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::input::{InputError, Problem};
+use crate::input::{InputError, Problem, printable};
 
 /// Why a command could not do its job. The exit status is 2.
 pub(super) struct Failure(pub Vec<String>);
@@ -59,6 +59,23 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
 pub(super) fn note(text: impl Display) {
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(super) fn notices(notices: &[String]) {
+    notices.iter().for_each(|notice| note(format_args!("note: {}", printable(notice))));
+}
+
+/// This program with some arguments, quoted so that it can be pasted into a shell.
+pub(super) fn command_line<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
+    let program = std::env::args_os().next().unwrap_or_default();
+    let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| printable(word), String::from);
+    arguments
+        .into_iter()
+        .fold(quote(&program.to_string_lossy()), |line, word| line + " " + &quote(word))
+}
+
+pub(super) fn replay_command(incident: &str) -> String {
+    command_line(["replay", incident])
 }
 
 /// Writes a whole file, and its folder if need be. A failure leaves any old file as it was.

@@ -30,11 +30,12 @@ impl ScenarioArgs {
 
 /// The seed given, or else the scenario's, or else a new one that is short enough to type.
 pub(super) fn choose_seed(given: Option<u64>, document: &Document) -> Result<u64, Failure> {
-    let in_file = document.read("seed").map_err(|problem| document.locate(problem.into()))?;
-    match given.or(in_file) {
-        Some(seed) => Ok(seed),
-        None => getrandom::u32()
-            .map(u64::from)
-            .map_err(|error| Failure::new(format!("cannot draw a seed: {error}"))),
-    }
+    let in_file = document.seed().map_err(|problem| document.locate(problem.into()))?;
+    given.or(in_file).map_or_else(draw_seed, Ok)
+}
+
+pub(super) fn draw_seed() -> Result<u64, Failure> {
+    getrandom::u32()
+        .map(u64::from)
+        .map_err(|error| Failure::new(format!("cannot draw a seed: {error}")))
 }

@@ -6,6 +6,7 @@ use crate::time::{Mono, Span};
 
 /// How many slices a run is cut into for the views over time.
 const SLICES: usize = 480;
+const RECENT_MAX: usize = 8_192;
 
 /// Everything measured in one run. A name is a family and a member: `request` and `signup`.
 #[derive(Clone, Debug)]
@@ -33,17 +34,61 @@ impl Name {
     }
 }
 
-/// One histogram, in microseconds to three significant figures.
+/// An empty histogram of microseconds, to three significant figures.
+pub fn new_histogram() -> Histogram<u64> {
+    Histogram::new(3).expect("three figures are supported")
+}
+
+/// The samples of one histogram.
 #[derive(Clone, Debug)]
 pub struct Latency {
     name: Name,
-    pub histogram: Histogram<u64>,
+    /// The latest samples. A small run never pays for a histogram's 100 kB of counters.
+    recent: Vec<u64>,
+    earlier: Option<Histogram<u64>>,
 }
 
 impl Latency {
     pub fn name(&self) -> String {
         self.name.joined()
     }
+
+    pub fn histogram(&self) -> Histogram<u64> {
+        let mut histogram = new_histogram();
+        self.add_to(&mut histogram);
+        histogram
+    }
+
+    pub fn add_to(&self, total: &mut Histogram<u64>) {
+        self.earlier
+            .iter()
+            .for_each(|earlier| total.add(earlier).expect("the histogram grows to fit"));
+        record_all(&self.recent, total);
+    }
+
+    /// In microseconds.
+    pub fn quantile(&self, quantile: f64) -> u64 {
+        if self.earlier.is_some() {
+            return self.histogram().value_at_quantile(quantile);
+        }
+        let rank = (quantile * self.recent.len() as f64).ceil() as usize;
+        *self.recent.clone().select_nth_unstable(rank.max(1) - 1).1
+    }
+
+    #[inline]
+    fn record(&mut self, micros: u64) {
+        if self.recent.len() == RECENT_MAX {
+            record_all(&self.recent, self.earlier.get_or_insert_with(new_histogram));
+            self.recent.clear();
+        }
+        self.recent.push(micros);
+    }
+}
+
+fn record_all(samples: &[u64], histogram: &mut Histogram<u64>) {
+    samples
+        .iter()
+        .for_each(|micros| histogram.record(*micros).expect("the histogram grows to fit"));
 }
 
 /// An amount (requests, bytes) over time.
@@ -87,12 +132,11 @@ impl Metrics {
     pub fn record(&mut self, family: &'static str, member: &'static str, _at: Mono, sample: Span) {
         let name = Name(family, member);
         let index = name.find(&self.latencies, |latency| latency.name).unwrap_or_else(|| {
-            let histogram = Histogram::new(3).expect("three figures are supported");
-            self.latencies.push(Latency { name, histogram });
+            self.latencies.push(Latency { name, recent: Vec::new(), earlier: None });
             self.latencies.len() - 1
         });
         let micros = sample.clamp(Span::ZERO, Span::LIMIT).micros() as u64;
-        self.latencies[index].histogram.record(micros).expect("the histogram grows to fit");
+        self.latencies[index].record(micros);
     }
 
     /// Adds an amount to the series `family.member`. Calls for one series come in time order.

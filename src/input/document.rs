@@ -77,6 +77,24 @@ impl Document {
         Ok(())
     }
 
+    /// Whether [`Document::assign`] set this key, or the section that holds it.
+    pub fn is_assigned(&self, key: &str) -> bool {
+        self.assigned.iter().any(|assigned| segments(key).starts_with(&segments(assigned)))
+    }
+
+    /// A seed above TOML's largest integer is written as text.
+    pub fn seed(&self) -> Result<Option<u64>, Problem> {
+        match self.get("seed").and_then(Value::as_str).map(str::parse) {
+            Some(Ok(seed)) => Ok(Some(seed)),
+            _ => self.read("seed"),
+        }
+    }
+
+    pub fn set_seed(&mut self, seed: u64) {
+        let value = i64::try_from(seed).map_or_else(|_| seed.to_string().into(), Value::Integer);
+        self.keys.insert("seed".into(), value);
+    }
+
     /// Sets a key such as `players.count`, `at.0.down` or `thresholds."request.claim"`.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Problem> {
         let segments = segments(key);

@@ -4,6 +4,7 @@ pub mod championship;
 mod document;
 pub mod downloads;
 mod file;
+mod incident;
 pub mod manifest;
 mod problem;
 mod scenario;
@@ -12,6 +13,7 @@ pub mod table;
 
 pub use document::{Document, decode};
 pub use file::read_file;
+pub use incident::{INCIDENT_FORMAT, IncidentNote};
 pub use problem::{InputError, Problem, printable};
 pub use scenario::Scenario;
 pub use sections::{Design, FaultProfile, FaultsSection, PlayersSection, ServerSection};

@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::Findings;
+use super::story::{Line, Story};
+use super::{FORMAT, HistogramSummary};
+use crate::check::{Findings, Violation};
 use crate::events::{Latency, Series};
 use crate::input::Scenario;
-use crate::time::Time;
-use crate::world::{Clock, Plan, RunResult};
-
-/// The version of the JSON that runs and sweeps write. Keys are only ever added to it.
-pub const FORMAT: u32 = 1;
+use crate::time::{Time, Zone};
+use crate::world::{Plan, RunResult};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunReport {
@@ -28,18 +27,19 @@ pub struct RunReport {
     pub series: Vec<SeriesSummary>,
     /// Every step, scripted or drawn, as an `[[at]]` table.
     pub plan: Vec<toml::Table>,
+    /// The keys that `[swarm]` set for this seed.
+    pub knobs: toml::Table,
+    /// For the first violation of each cause.
+    pub stories: Vec<Told>,
 }
 
+/// A violation, with the faults and events that led to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HistogramSummary {
-    pub name: String,
-    pub clock: Clock,
-    pub count: u64,
-    pub p50_us: u64,
-    pub p90_us: u64,
-    pub p99_us: u64,
-    pub p999_us: u64,
-    pub max_us: u64,
+pub struct Told {
+    pub violation: Violation,
+    pub lines: Vec<Line>,
+    /// How many earlier lines are left out.
+    pub earlier: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +52,9 @@ pub struct SeriesSummary {
 
 impl RunReport {
     pub fn new(scenario: &Scenario, plan: &Plan, result: &RunResult) -> RunReport {
-        let summary = |latency| HistogramSummary::new(latency, result.clock);
+        let summary = |latency: &Latency| {
+            HistogramSummary::new(latency.name(), &latency.histogram(), result.clock)
+        };
         let mut histograms: Vec<_> = result.metrics.latencies().iter().map(summary).collect();
         histograms.sort_by(|a, b| a.name.cmp(&b.name));
         let mut series: Vec<_> = result.metrics.series().iter().map(SeriesSummary::new).collect();
@@ -65,29 +67,27 @@ impl RunReport {
             events: result.events,
             timezone: scenario.zone.name().to_owned(),
             start: scenario.start,
-            end: scenario.end,
+            end: result.end,
             players: scenario.players.ids().count() as u64,
             findings: result.findings.clone(),
             histograms,
             series,
             plan: plan.steps.iter().map(|(step, _)| step.to_table(&scenario.zone)).collect(),
+            knobs: plan.knobs.clone(),
+            stories: Vec::new(),
         }
     }
-}
 
-impl HistogramSummary {
-    pub fn new(latency: &Latency, clock: Clock) -> HistogramSummary {
-        let at = |quantile| latency.histogram.value_at_quantile(quantile);
-        HistogramSummary {
-            name: latency.name(),
-            clock,
-            count: latency.histogram.len(),
-            p50_us: at(0.5),
-            p90_us: at(0.9),
-            p99_us: at(0.99),
-            p999_us: at(0.999),
-            max_us: latency.histogram.max(),
-        }
+    pub fn tell<'a>(
+        &mut self,
+        stories: impl Iterator<Item = (&'a Violation, &'a Story)>,
+        zone: &Zone,
+    ) {
+        self.stories.extend(stories.map(|(violation, story)| Told {
+            violation: violation.clone(),
+            lines: story.lines(zone),
+            earlier: story.dropped(),
+        }));
     }
 }
 

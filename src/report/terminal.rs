@@ -2,14 +2,97 @@
 
 use std::fmt::Write;
 
-use super::{HistogramSummary, RunReport};
+use super::{HistogramSummary, RunReport, Scope, SweepReport, Told};
 use crate::check::{Findings, Violation};
 use crate::input::printable;
 use crate::time::{Span, Zone};
 
 /// The whole result, with the verdict last, where the eye lands.
 pub fn run(report: &RunReport, zone: &Zone) -> String {
-    let mut text = format!(
+    let firsts = report.findings.first_of_each_cause();
+    let violations = firsts.map(|found| violation(found, zone) + "\n").collect();
+    paragraphs([
+        heading(report, zone),
+        invariants(&report.findings),
+        latencies(&report.histograms),
+        series(report),
+        violations,
+        verdict(&report.findings),
+    ])
+}
+
+/// What led to each violation, or else the faults that were survived.
+pub fn replay(report: &RunReport, zone: &Zone) -> String {
+    let stories = report.stories.iter().map(|told| story(told, zone));
+    paragraphs(
+        [heading(report, zone)].into_iter().chain(stories).chain([verdict(&report.findings)]),
+    )
+}
+
+/// `replay_command` gives the command for an incident's path.
+pub fn sweep(report: &SweepReport, replay_command: impl Fn(&str) -> String) -> String {
+    let Scope { range: [first, end], shard, .. } = report.scope;
+    let heading = format!(
+        "seeds   {} of {first}..{end}{}{}\ndigest  {}\nevents  {} in all, {} a seed\n",
+        count(report.seeds),
+        if shard.count > 1 { format!(", shard {shard}") } else { String::new() },
+        if report.interrupted { ", interrupted" } else { "" },
+        report.digest,
+        count(report.events),
+        count(report.events / report.seeds.max(1)),
+    );
+    let unevaluated =
+        report.invariants.iter().filter(|it| it.checks == 0).map(|it| it.name.as_ref());
+    let unreached = report.markers.iter().filter(|it| it.count == 0).map(|it| it.name.as_ref());
+    let coverage = never("invariants never evaluated", unevaluated, report.invariants.len())
+        + &never("markers never reached", unreached, report.markers.len());
+    let failures = report.failures.iter().map(|failure| {
+        format!(
+            "{} ({}): {} seeds, the first {}\n  {}\n  shrunk from {} plan steps to {} in {} runs\n  {}\n",
+            printable(&failure.invariant), printable(&failure.cause), count(failure.count), failure.seed,
+            printable(&failure.message), failure.steps_before, failure.steps_after, failure.runs,
+            printable(&replay_command(&failure.incident)),
+        )
+    });
+    let verdict = match report.failures.len() {
+        0 => format!("ok: {} seeds held", count(report.seeds)),
+        kinds => format!("FAILED in {kinds} ways"),
+    };
+    paragraphs(
+        [heading, latencies(&report.histograms), coverage]
+            .into_iter()
+            .chain(failures)
+            .chain([verdict]),
+    )
+}
+
+fn never<'a>(what: &str, names: impl Iterator<Item = &'a str>, of: usize) -> String {
+    let names: Vec<String> = names.map(|name| format!("  {}\n", printable(name))).collect();
+    format!("{what}: {} of {of}\n{}", names.len(), names.concat())
+}
+
+fn story(told: &Told, zone: &Zone) -> String {
+    let earlier = (told.earlier > 0)
+        .then(|| format!("({} earlier lines; --trace has them all)", count(told.earlier)));
+    let lines = told.lines.iter().map(|line| line.show(zone));
+    earlier
+        .into_iter()
+        .chain(lines)
+        .chain([violation(&told.violation, zone)])
+        .map(|line| line + "\n")
+        .collect()
+}
+
+fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
+    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn heading(report: &RunReport, zone: &Zone) -> String {
+    let knobs = report
+        .knobs
+        .iter()
+        .map(|(key, value)| format!("swarm   {}\n", printable(&format!("{key} = {value}"))));
+    let run = format!(
         "seed    {}\ndigest  {}\nran     {} to {} {}: {} players, {} plan steps, {} events\n",
         report.seed,
         report.digest,
@@ -20,19 +103,12 @@ pub fn run(report: &RunReport, zone: &Zone) -> String {
         count(report.plan.len() as u64),
         count(report.events),
     );
-    for section in [invariants(&report.findings), latencies(&report.histograms), series(report)] {
-        if !section.is_empty() {
-            let _ = write!(text, "\n{section}");
-        }
-    }
-    text.push('\n');
-    text.extend(report.findings.violations.iter().map(|found| violation(found, zone) + "\n"));
-    text + &verdict(&report.findings)
+    [run].into_iter().chain(knobs).collect()
 }
 
 pub fn violation(violation: &Violation, zone: &Zone) -> String {
     format!(
-        "{}  {}: {}",
+        "{}  X {} is broken: {}",
         zone.show(violation.at),
         violation.invariant,
         printable(&violation.breach.message)

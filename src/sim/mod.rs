@@ -9,7 +9,11 @@ mod panics;
 mod queue;
 mod run;
 mod script;
+mod shrink;
+mod sweep;
 mod timeline;
 
 pub use kernel::Kernel;
 pub use run::Sim;
+pub use shrink::{Incident, SHRINK_RUNS_MAX, shrink};
+pub use sweep::{DETERMINISTIC, SEED_VARIABLE, Sweep, compare_runs};

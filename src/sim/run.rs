@@ -106,10 +106,12 @@ impl<'a> Sim<'a> {
             let breach = halted.as_ref().filter(|(broken, _)| *broken == invariant);
             findings.add(invariant, self.timeline.time(), breach.map(|(_, breach)| breach.clone()));
         }
+        let end = self.timeline.time();
         let Timeline { kernel, metrics, .. } = self.timeline;
         RunResult {
             seed: self.seed,
             digest: kernel.digest(),
+            end,
             events: kernel.dispatched(),
             findings,
             metrics,

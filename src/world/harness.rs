@@ -4,9 +4,9 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use super::setup::{Extensions, PartFactory};
-use super::{Plan, Setup, World, server_faults};
+use super::{Plan, Setup, World, server_faults, swarm};
 use crate::check::{self, Check};
-use crate::input::{Document, InputError, Problem, Scenario};
+use crate::input::{Document, IncidentNote, InputError, Problem, Scenario};
 use crate::machine::AnyPart;
 use crate::random::{Random, Seed};
 
@@ -106,14 +106,16 @@ impl Harness {
         secret: [u8; 32],
     ) -> Result<Prepared, InputError> {
         let prepare = || -> Result<Prepared, InputError> {
-            let scenario = self.scenario(document)?;
+            let mut varied = document.clone();
+            let knobs = swarm::draw_knobs(&mut varied, Seed(seed))?;
+            let scenario = self.check_keys(varied)?;
             let mut setup = Setup::new(Seed(seed), secret, self.extensions.clone());
             server_faults::install(&mut setup);
             setup.check(check::ServerCheck::default()).check(check::MessageCheck::default());
             for system in &self.systems {
                 system.install(&scenario, &mut setup)?;
             }
-            let plan = setup.plan(&scenario, |_| 1.0)?;
+            let plan = setup.plan(&scenario, knobs)?;
             let Setup { parts, behaviours, models, checks, notices, .. } = setup;
             let world = World::new(&scenario, Seed(seed), behaviours, models);
             Ok(Prepared { scenario, seed, plan, parts: Parts(parts), world, checks, notices })
@@ -135,11 +137,33 @@ impl Harness {
         inline().map_err(|error| document.locate(error))
     }
 
+    /// A scenario that stands alone and gives the run of `seed` without drawing a plan.
+    pub fn explicit(&self, document: &Document, seed: u64) -> Result<Document, InputError> {
+        let Prepared { scenario, plan, .. } = self.prepare(document, seed)?;
+        let mut explicit = self.inline(&scenario.document)?;
+        for key in ["faults", "swarm", "at", "thresholds", "load", "incident"] {
+            explicit.remove(key);
+        }
+        explicit.set_seed(seed);
+        let steps: Vec<_> =
+            plan.steps.iter().map(|(step, _)| step.to_table(&scenario.zone)).collect();
+        if !steps.is_empty() {
+            explicit.set("at", steps)?;
+        }
+        Ok(explicit)
+    }
+
     pub fn shrinkable(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.systems.iter().flat_map(|system| system.shrinkable()).copied()
     }
 
-    fn scenario(&self, document: &Document) -> Result<Scenario, Problem> {
+    /// Checks the keys that belong to no one system.
+    pub fn scenario(&self, document: &Document) -> Result<Scenario, Problem> {
+        self.check_keys(document.clone())
+    }
+
+    fn check_keys(&self, document: Document) -> Result<Scenario, Problem> {
+        IncidentNote::read(&document)?;
         let known = || {
             Scenario::KEYS
                 .iter()
@@ -157,7 +181,7 @@ impl Harness {
         if let Some(key) = chosen.keys().find(|key| !designs().any(|known| known == *key)) {
             return Err(Problem::at(format!("design.{key}"), "unknown key").suggest(key, designs()));
         }
-        Scenario::new(document.clone(), self.extension().cloned().unwrap_or_default())
+        Scenario::new(document, self.extension().cloned().unwrap_or_default())
     }
 }
 

@@ -16,6 +16,8 @@ mod result;
 mod server_faults;
 mod setup;
 mod society;
+mod swarm;
+mod tally;
 
 pub use behaviour::{Answer, Behaviour, Crowd, Model, Player, Stage};
 pub use draft::Draft;
@@ -26,3 +28,4 @@ pub use result::{Clock, RunResult};
 pub use server_faults::ServerFault;
 pub use setup::{Rates, Setup};
 pub use society::World;
+pub use tally::{Failure, SlowSeed, Tally};

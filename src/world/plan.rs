@@ -156,4 +156,6 @@ impl Step {
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub steps: Vec<(Step, Action)>,
+    /// The keys that `[swarm]` set for this seed.
+    pub knobs: Table,
 }

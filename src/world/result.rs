@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Findings;
 use crate::events::{Digest, Metrics};
+use crate::time::Time;
 
 /// Whether latencies were simulated or measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -18,6 +19,8 @@ pub enum Clock {
 pub struct RunResult {
     pub seed: u64,
     pub digest: Digest,
+    /// The true time at which the run stopped.
+    pub end: Time,
     /// How many events the driver dispatched.
     pub events: u64,
     pub findings: Findings,

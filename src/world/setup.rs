@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{Action, Behaviour, Draft, Model, Plan, Step, Verbs};
+use super::{Action, Behaviour, Draft, Model, Plan, Step, Verbs, swarm};
 use crate::check::Check;
 use crate::input::{FaultProfile, Problem, Scenario, decode};
 use crate::machine::{AnyPart, Part};
@@ -153,12 +153,8 @@ impl Setup {
         self
     }
 
-    /// Expands the seed and the script into a plan. `intensity` scales each kind's rate.
-    pub(super) fn plan(
-        &mut self,
-        scenario: &Scenario,
-        intensity: impl Fn(&str) -> f64,
-    ) -> Result<Plan, Problem> {
+    /// Expands the seed and the script into a plan.
+    pub(super) fn plan(&mut self, scenario: &Scenario, knobs: Table) -> Result<Plan, Problem> {
         let mut steps = Vec::new();
         let script: Vec<Table> = scenario.section("at")?.unwrap_or_default();
         for (index, table) in script.into_iter().enumerate() {
@@ -166,12 +162,12 @@ impl Setup {
                 Step::read(table, scenario).and_then(|step| self.with_action(step, scenario));
             steps.push(step.map_err(|problem| problem.inside(&format!("at[{index}]")))?);
         }
-        for step in self.draw(scenario, intensity)? {
+        for step in self.draw(scenario)? {
             let step = self.with_action(step, scenario);
             steps.push(step.unwrap_or_else(|problem| panic!("a drawn step is invalid: {problem}")));
         }
         steps.sort_by_key(|(step, _)| step.time);
-        Ok(Plan { steps })
+        Ok(Plan { steps, knobs })
     }
 
     fn with_action(&self, step: Step, scenario: &Scenario) -> Result<(Step, Action), Problem> {
@@ -185,11 +181,7 @@ impl Setup {
         read(&step, scenario).map(|action| (step, action))
     }
 
-    fn draw(
-        &mut self,
-        scenario: &Scenario,
-        intensity: impl Fn(&str) -> f64,
-    ) -> Result<Vec<Step>, Problem> {
+    fn draw(&mut self, scenario: &Scenario) -> Result<Vec<Step>, Problem> {
         let names = || self.faults.iter().map(|kind| kind.name);
         if let Some(unknown) =
             scenario.faults.rates.keys().find(|key| !names().any(|name| name == *key))
@@ -218,7 +210,8 @@ impl Setup {
                 return Err(Problem::at(key, format!("{rate} is out of range")).help(help));
             }
             let seed = self.seed.named("plan").named(kind.name);
-            let count = rate * days * intensity(kind.name) + seed.dice().unit();
+            let count = rate * days * swarm::intensity(&scenario.document, self.seed, kind.name)
+                + seed.dice().unit();
             for number in 0..count as u64 {
                 let random = seed.with(number).stream();
                 (kind.draw)(&mut Draft {
