@@ -15,21 +15,43 @@ use crate::time::{Time, Zone};
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Edit {
     /// Sets cells of a row, by column.
-    Change { activity: ActivityId, set: BTreeMap<Text, Text> },
-    Add { row: Box<RowSpec> },
+    Change {
+        activity: ActivityId,
+        set: BTreeMap<Text, Text>,
+    },
+    Add {
+        row: Box<RowSpec>,
+    },
     /// Ended occurrences stay on show until they are cleared.
-    Remove { activity: ActivityId },
+    Remove {
+        activity: ActivityId,
+    },
     /// Replaces the whole table. A row that is left out is removed.
-    Reload { rows: Vec<RowSpec> },
+    Reload {
+        rows: Vec<RowSpec>,
+    },
     /// Opens an occurrence until `end`, by default the end of the row's next window.
-    OpenNow { activity: ActivityId, end: Option<Time> },
-    CloseNow { activity: ActivityId },
+    OpenNow {
+        activity: ActivityId,
+        end: Option<Time>,
+    },
+    CloseNow {
+        activity: ActivityId,
+    },
     /// Continues the last occurrence until `end`, by default that of the window that contains now.
-    Reopen { activity: ActivityId, end: Option<Time> },
+    Reopen {
+        activity: ActivityId,
+        end: Option<Time>,
+    },
     /// Moves the end of the open occurrence, and leaves its row alone.
-    MoveEnd { activity: ActivityId, end: Time },
+    MoveEnd {
+        activity: ActivityId,
+        end: Time,
+    },
     /// Sets the date that `merge day N` counts from.
-    SetMerge { merged: Time },
+    SetMerge {
+        merged: Time,
+    },
 }
 
 impl Edit {
@@ -74,13 +96,23 @@ pub enum RowChange {
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// The open occurrence carries on, with its progress.
-    CarriesOn { end: Time },
+    CarriesOn {
+        end: Time,
+    },
     EndsNow {},
-    OpensNow { end: Time },
-    Reopens { end: Time },
+    OpensNow {
+        end: Time,
+    },
+    Reopens {
+        end: Time,
+    },
     /// A window contains now, but it began before the row's last occurrence ended.
-    Spent { next: Option<Window> },
-    StaysClosed { next: Option<Window> },
+    Spent {
+        next: Option<Window>,
+    },
+    StaysClosed {
+        next: Option<Window>,
+    },
 }
 
 impl Change {

@@ -30,18 +30,62 @@ pub enum ActivityEvent {
         origin: Origin,
     },
     /// A row of the table, at the first boot.
-    Loaded { activity: ActivityId, row: Arc<Definition> },
-    Started { activity: ActivityId, occurrence: OccurrenceId, start: Time, end: Time, why: Why },
-    Ended { activity: ActivityId, occurrence: OccurrenceId, start: Time, end: Time, why: Why },
-    Reopened { activity: ActivityId, occurrence: OccurrenceId, start: Time, end: Time },
+    Loaded {
+        activity: ActivityId,
+        row: Arc<Definition>,
+    },
+    Started {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        start: Time,
+        end: Time,
+        why: Why,
+    },
+    Ended {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        start: Time,
+        end: Time,
+        why: Why,
+    },
+    Reopened {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        start: Time,
+        end: Time,
+    },
     /// This window, and any others that have ended since, passed while the server could not act.
-    Skipped { activity: ActivityId, occurrence: OccurrenceId, start: Time, end: Time },
+    Skipped {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        start: Time,
+        end: Time,
+    },
     /// Results are no longer on show, and unclaimed rewards are mailed next.
-    Expired { activity: ActivityId, occurrence: OccurrenceId },
-    Cleared { activity: ActivityId, occurrence: OccurrenceId, start: Time, end: Time },
-    Hook { activity: ActivityId, occurrence: OccurrenceId, hook: Text, due: Time, phase: Phase },
+    Expired {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+    },
+    Cleared {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        start: Time,
+        end: Time,
+    },
+    Hook {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        hook: Text,
+        due: Time,
+        phase: Phase,
+    },
     /// An edit was accepted. An `edited` follows for each activity that it changes.
-    EditAccepted { key: Text, edit: Box<Edit>, confirm_end: bool, changes: u32 },
+    EditAccepted {
+        key: Text,
+        edit: Box<Edit>,
+        confirm_end: bool,
+        changes: u32,
+    },
     /// `definition` is there if the row was added or changed.
     Edited {
         #[serde(flatten)]
@@ -65,8 +109,19 @@ pub enum ActivityEvent {
         score: u64,
     },
     /// An order arrived. A `recharged` follows for each of the occurrences that now count it.
-    OrderReceived { player: PlayerId, order: Text, amount: u64, paid: Time, counted: u32 },
-    Recharged { activity: ActivityId, occurrence: OccurrenceId, player: PlayerId, score: u64 },
+    OrderReceived {
+        player: PlayerId,
+        order: Text,
+        amount: u64,
+        paid: Time,
+        counted: u32,
+    },
+    Recharged {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        player: PlayerId,
+        score: u64,
+    },
     /// The handler set a player's progress, as a ranking does at its end.
     Settled {
         activity: ActivityId,
@@ -92,9 +147,16 @@ pub enum ActivityEvent {
         gave_up: bool,
     },
     /// No call to the handler is waiting for this occurrence any more.
-    HandlerRecovered { activity: ActivityId, occurrence: OccurrenceId },
+    HandlerRecovered {
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+    },
     /// Baseline: a row, or what is left of a removed one.
-    StoredRow { activity: ActivityId, row: Option<Arc<Definition>>, marks: Box<Marks> },
+    StoredRow {
+        activity: ActivityId,
+        row: Option<Arc<Definition>>,
+        marks: Box<Marks>,
+    },
     /// Baseline: an occurrence, with each version of its row.
     StoredOccurrence {
         #[serde(flatten)]

@@ -46,14 +46,38 @@ pub enum ActivityCall {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ActivityReply {
-    List { now: Time, open: Vec<Listing>, more: bool },
-    View { now: Time, occurrences: Vec<View>, next: Option<Window> },
-    Acted { repeated: bool, tally: Tally },
-    /// One tally for each occurrence that has counted the order, now or earlier.
-    Recharged { counted: Vec<Tally> },
-    Claimed { repeated: bool, items: Items },
-    Edited { repeated: bool, changes: Vec<Change> },
-    Previewed { now: Time, changes: Vec<Change> },
+    List {
+        now: Time,
+        open: Vec<Listing>,
+        more: bool,
+    },
+    View {
+        now: Time,
+        occurrences: Vec<View>,
+        next: Option<Window>,
+    },
+    Acted {
+        repeated: bool,
+        tally: Tally,
+    },
+    /// One tally for each occurrence that has counted the order, now or earlier. Repeat the
+    /// request while `failed` names an activity whose handler failed.
+    Recharged {
+        counted: Vec<Tally>,
+        failed: Vec<ActivityId>,
+    },
+    Claimed {
+        repeated: bool,
+        items: Items,
+    },
+    Edited {
+        repeated: bool,
+        changes: Vec<Change>,
+    },
+    Previewed {
+        now: Time,
+        changes: Vec<Change>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -89,7 +113,9 @@ pub struct View {
     pub detail: Text,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum ActivityRefusal {
     #[error("the calendar is still running overdue steps; repeat the request")]

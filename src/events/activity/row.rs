@@ -94,8 +94,9 @@ impl RowSpec {
 }
 
 /// One run of a row: the scheduled start at which it first opened, in microseconds since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 pub struct OccurrenceId(pub i64);
 
 impl OccurrenceId {
@@ -177,7 +178,9 @@ pub struct Definition {
 }
 
 /// A cell that cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[error("{column}: {cause}")]
 pub struct BadCell {
     pub column: Text,

@@ -53,7 +53,9 @@ pub struct Life {
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Open,
-    Results { until: Time },
+    Results {
+        until: Time,
+    },
     /// Unclaimed rewards are being mailed. Players see it as cleared.
     Clearing,
 }

@@ -1,0 +1,249 @@
+//! Players' requests. No step is overdue when one of these runs.
+
+use std::ops::Bound;
+
+use super::occurrence::Occurrence;
+use super::track::Track;
+use super::{Calendar, Shared, tables};
+use crate::activity::handler::contained;
+use crate::activity::{
+    Action, ActivityCall, ActivityId, ActivityRefusal as Refusal, ActivityReply as Reply, Listing,
+    Objection, OccurrenceId, Phase, Progress, View,
+};
+use crate::events::{ActivityEvent, PlayerId, Profile, Text};
+use crate::machine::{Outcome, Tx};
+use crate::random::Seed;
+use crate::time::{Time, Zone};
+
+/// The longest key or order id.
+pub const KEY_BYTES_MAX: usize = 128;
+
+const LIST_PAGE: usize = 256;
+
+/// A repeated action is recognised in this many of a row's latest occurrences.
+const REPEAT_OCCURRENCES: usize = 8;
+
+/// Stands for a key in the store. `scope` keeps one sender's keys apart from another's.
+pub(super) fn fingerprint(scope: Seed, key: &str) -> Result<u64, Refusal> {
+    if key.is_empty() || key.len() > KEY_BYTES_MAX {
+        return Err(Refusal::BadKey { bytes_max: KEY_BYTES_MAX });
+    }
+    Ok(scope.named(key).0)
+}
+
+fn refusal(objection: Objection, now: Time) -> Refusal {
+    match objection {
+        Objection::Rejected(why) => Refusal::Rejected { now, why },
+        Objection::Failed(error) => Refusal::HandlerFailed { error },
+    }
+}
+
+fn profile<'a>(player: PlayerId, tx: &Tx<'a>) -> Result<&'a Profile, Refusal> {
+    tx.player(player).ok_or(Refusal::UnknownPlayer)
+}
+
+impl Calendar {
+    fn known(&mut self, activity: ActivityId) -> Result<(&mut Track, &Shared), Refusal> {
+        let track = self.tracks.get_mut(&activity);
+        let track = track.filter(|track| track.row.is_some() || !track.occurrences.is_empty());
+        Ok((track.ok_or(Refusal::UnknownActivity { activity })?, &self.shared))
+    }
+
+    pub(super) fn list(&self, after: Option<ActivityId>, now: Time) -> Reply {
+        let from = after.map_or(Bound::Unbounded, Bound::Excluded);
+        let mut ids = self.shared.open.range((from, Bound::Unbounded));
+        let listing = |&activity: &ActivityId| {
+            let open = self.tracks[&activity].open().expect("it is indexed as open");
+            let (spec, life) = (open.row().spec(), &open.life);
+            let (name, kind) = (spec.name.clone(), spec.kind.clone());
+            Listing { activity, occurrence: life.occurrence, name, kind, end: life.window.end }
+        };
+        let open = ids.by_ref().take(LIST_PAGE).map(listing).collect();
+        Reply::List { now, open, more: ids.next().is_some() }
+    }
+
+    pub(super) fn view(
+        &mut self,
+        player: PlayerId,
+        activity: ActivityId,
+        tx: &Tx<'_>,
+    ) -> Outcome<ActivityCall> {
+        let (profile, now) = (profile(player, tx)?, tx.now());
+        let (track, shared) = self.known(activity)?;
+        let views = track.occurrences.iter_mut();
+        let views = views.filter_map(|o| o.view(player, profile, now, &shared.rules.dates.zone));
+        Ok(Reply::View { now, occurrences: views.collect(), next: track.next })
+    }
+
+    pub(super) fn act(
+        &mut self,
+        player: PlayerId,
+        activity: ActivityId,
+        key: &Text,
+        action: Action<'_>,
+        tx: &mut Tx<'_>,
+    ) -> Outcome<ActivityCall> {
+        let fingerprint = fingerprint(Seed(1).with(player.0), key)?;
+        let profile = profile(player, tx)?;
+        let (track, shared) = self.known(activity)?;
+        let mut latest = track.occurrences.iter_mut().rev().take(REPEAT_OCCURRENCES);
+        if let Some(counted) =
+            latest.find(|o| o.phase().is_some() && o.counted.contains(&fingerprint))
+        {
+            return Ok(Reply::Acted { repeated: true, tally: counted.tally(player) });
+        }
+        let open = track.occurrences.back_mut().filter(|last| last.phase() == Some(Phase::Open));
+        let open = open.ok_or(Refusal::NotOpen)?;
+        let progress =
+            open.try_action(player, profile, action, tx.now(), &shared.rules.dates.zone)?;
+        let (occurrence, amount, score) = (open.life.occurrence, action.amount(), progress.score);
+        open.count(player, fingerprint, progress, tx);
+        tx.emit(ActivityEvent::Acted {
+            activity,
+            occurrence,
+            player,
+            key: key.clone(),
+            amount,
+            score,
+        });
+        Ok(Reply::Acted { repeated: false, tally: open.tally(player) })
+    }
+
+    pub(super) fn recharge(
+        &mut self,
+        player: PlayerId,
+        order: &Text,
+        amount: u64,
+        paid: Time,
+        tx: &mut Tx<'_>,
+    ) -> Outcome<ActivityCall> {
+        let (fingerprint, profile, now) =
+            (fingerprint(Seed(2), order)?, profile(player, tx)?, tx.now());
+        if paid > now {
+            return Err(Refusal::PaidInFuture { now });
+        }
+        let (action, zone) = (Action::Recharge { amount, paid }, &self.shared.rules.dates.zone);
+        let (mut counted, mut failed, mut events) = (Vec::new(), Vec::new(), Vec::new());
+        for &activity in &self.shared.recharging {
+            let track = self.tracks.get_mut(&activity).expect("it is indexed");
+            let Some(found) = track.taking_recharge(paid) else { continue };
+            if !found.counted.contains(&fingerprint) {
+                match found.try_action(player, profile, action, now, zone) {
+                    Ok(progress) => {
+                        let (occurrence, score) = (found.life.occurrence, progress.score);
+                        found.count(player, fingerprint, progress, tx);
+                        events.push(ActivityEvent::Recharged {
+                            activity,
+                            occurrence,
+                            player,
+                            score,
+                        });
+                    }
+                    Err(refusal) => {
+                        failed.extend(
+                            matches!(refusal, Refusal::HandlerFailed { .. }).then_some(activity),
+                        );
+                        continue;
+                    }
+                }
+            }
+            counted.push(found.tally(player));
+        }
+        let (order, newly) = (order.clone(), events.len() as u32);
+        tx.emit(ActivityEvent::OrderReceived { player, order, amount, paid, counted: newly });
+        events.into_iter().for_each(|event| tx.emit(event));
+        Ok(Reply::Recharged { counted, failed })
+    }
+
+    pub(super) fn claim(
+        &mut self,
+        player: PlayerId,
+        activity: ActivityId,
+        occurrence: OccurrenceId,
+        reward: &str,
+        tx: &mut Tx<'_>,
+    ) -> Outcome<ActivityCall> {
+        profile(player, tx)?;
+        let (track, shared) = self.known(activity)?;
+        let found = track.find(occurrence).filter(|found| found.phase().is_some());
+        let found = found.ok_or(Refusal::NoOccurrence)?;
+        found.refresh(player);
+        let earned = found.earned(player).enumerate().find(|(_, (earned, _))| earned.id == reward);
+        let (nth, (reward, claimed)) = earned.ok_or(Refusal::NotEarned)?;
+        if claimed {
+            return Ok(Reply::Claimed { repeated: true, items: reward.items.clone() });
+        }
+        let occasion = found.occasion(tx.now(), &shared.rules.dates.zone);
+        let progress = &found.players[&player].progress;
+        contained(|| occasion.row.handler().on_claim(&occasion, progress, reward))
+            .unwrap_or_else(|error| Err(Objection::Failed(error)))
+            .map_err(|objection| refusal(objection, tx.now()))?;
+        Ok(Reply::Claimed { repeated: false, items: found.claim(player, nth, tx) })
+    }
+}
+
+impl Track {
+    fn taking_recharge(&mut self, paid: Time) -> Option<&mut Occurrence> {
+        let begun = self.occurrences.partition_point(|o| o.life.occurrence.first_start() <= paid);
+        self.occurrences.get_mut(begun.checked_sub(1)?).filter(|found| {
+            found.phase().is_some()
+                && found.covers(paid)
+                && found.row().handler().counts_recharges()
+        })
+    }
+}
+
+impl Occurrence {
+    fn admits(&self, player: PlayerId, profile: &Profile, now: Time, zone: &Zone) -> bool {
+        let row = self.row();
+        profile.level >= row.min_level()
+            && row.handler().admits(&self.occasion(now, zone), player, profile)
+    }
+
+    /// The progress that an action would leave a player with.
+    fn try_action(
+        &self,
+        player: PlayerId,
+        profile: &Profile,
+        action: Action<'_>,
+        now: Time,
+        zone: &Zone,
+    ) -> Result<Progress, Refusal> {
+        if !self.admits(player, profile, now, zone) {
+            return Err(Refusal::NotAdmitted);
+        }
+        let (occasion, mut progress) = (self.occasion(now, zone), self.progress(player));
+        contained(|| occasion.row.handler().on_action(&occasion, player, action, &mut progress))
+            .unwrap_or_else(|error| Err(Objection::Failed(error)))
+            .map_err(|objection| refusal(objection, now))?;
+        Ok(progress)
+    }
+
+    fn count(&mut self, player: PlayerId, fingerprint: u64, progress: Progress, tx: &mut Tx<'_>) {
+        self.counted.insert(fingerprint);
+        tx.put(tables::COUNTED, self.serial, fingerprint, &());
+        self.set_progress(player, progress, tx);
+    }
+
+    fn view(
+        &mut self,
+        player: PlayerId,
+        profile: &Profile,
+        now: Time,
+        zone: &Zone,
+    ) -> Option<View> {
+        let shown = |&phase: &Phase| phase == Phase::Open || self.players.contains_key(&player);
+        let phase = self.phase().filter(shown)?;
+        let (tally, progress) = (self.tally(player), self.progress(player));
+        let claimed = self.earned(player).filter(|(_, claimed)| *claimed);
+        Some(View {
+            tally,
+            phase,
+            window: self.life.window,
+            admitted: self.admits(player, profile, now, zone),
+            rank: progress.rank,
+            claimed: claimed.map(|(reward, _)| reward.id.clone()).collect(),
+            detail: self.row().handler().view(&self.occasion(now, zone), &progress),
+        })
+    }
+}
