@@ -27,11 +27,19 @@ impl Schedule {
 }
 
 impl Relative {
-    /// Whether counting calendar days from `anchor` lands on such a time.
-    pub fn clock_change(self, anchor: Time, zone: &Zone) -> Option<ClockChange> {
-        let reading = zone.local(anchor) + Span::from_days(self.days);
-        let fire = zone.instant(reading);
-        find(fire, fire + Span::from_secs(1), zone, |_| (self.days != 0).then_some(reading))
+    /// The first such time that counting calendar days lands on, from `from` until `until`.
+    /// `anchor_from` gives the first start or end that it counts from, at or after an instant.
+    pub fn clock_change(
+        self,
+        from: Time,
+        until: Time,
+        zone: &Zone,
+        anchor_from: impl Fn(Time) -> Option<Time>,
+    ) -> Option<ClockChange> {
+        let days = Some(self.days).filter(|&days| days != 0).map(Span::from_days)?;
+        find(from, until, zone, |first| {
+            Some(zone.local(anchor_from(zone.instant(first + -days))?) + days)
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use chrono::{DateTime, Utc};
+use serde::Serialize;
 
 use crate::time::{Time, Zone};
 
@@ -23,9 +24,12 @@ impl Dates {
 }
 
 /// A date that an expression counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Anchor {
+    #[serde(rename = "opened")]
     Opening,
+    #[serde(rename = "merged")]
     Merge,
     /// The start of an activity's window.
     Start,
@@ -65,6 +69,13 @@ impl Fire {
     #[inline]
     pub fn datetime(self) -> Option<DateTime<Utc>> {
         self.time().map(DateTime::from)
+    }
+
+    pub fn waiting(self) -> Option<Anchor> {
+        match self {
+            Fire::Waiting(anchor) => Some(anchor),
+            Fire::At(_) | Fire::Never => None,
+        }
     }
 
     /// `Never` in place of a time that is not wanted.

@@ -25,7 +25,20 @@ impl Relative {
 
     /// The fire for a window.
     pub fn within(self, start: Time, end: Time, zone: &Zone) -> Time {
-        self.from(if self.anchor == Anchor::Start { start } else { end }, zone)
+        self.from(self.edge(start, end), zone)
+    }
+
+    /// Whichever of a window's edges is the anchor.
+    pub fn edge(self, start: Time, end: Time) -> Time {
+        if self.anchor == Anchor::Start { start } else { end }
+    }
+
+    /// An anchor before this instant fires before `fire`.
+    pub fn earliest_anchor(self, fire: Time, zone: &Zone) -> Time {
+        let reached = fire - self.elapsed;
+        // A time that the clocks skip moves forward, so an earlier anchor may land here too.
+        let before_gap = zone.add_days(reached - Span::from_micros(1), -self.days);
+        before_gap.min(zone.add_days(reached, -self.days))
     }
 
     /// The whole offset, were every day 24 hours long.

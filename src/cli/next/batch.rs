@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Args, Query};
 use crate::cli::output::{self, Failure};
+use crate::schedule::Anchor;
 use crate::time::{Time, Zone};
 
 const LINE_BYTES_MAX: u64 = 1 << 20;
@@ -24,7 +25,7 @@ enum Reply {
     Fires {
         next: Vec<Time>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        waiting: Option<&'static str>,
+        waiting: Option<Anchor>,
     },
     Refusal {
         error: String,
@@ -81,8 +82,5 @@ fn answer(line: &[u8], args: &Args, defaults: &Query) -> Result<Reply, String> {
         query.after = query.dates.zone.parse(&after).map_err(|error| error.to_string())?;
     }
     let schedule = query.compile(&request.expr).map_err(|error| error.to_string())?;
-    Ok(Reply::Fires {
-        next: query.fires(&schedule),
-        waiting: query.waiting(&schedule).map(super::key),
-    })
+    Ok(Reply::Fires { next: query.fires(&schedule), waiting: query.waiting(&schedule) })
 }

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use crate::input::Problem;
-use crate::schedule::{DateOnlyEnd, Dates, DayBase, Settings};
+use crate::schedule::{Anchor, DateOnlyEnd, Dates, DayBase, Settings};
 use crate::time::{Span, Time, Zone};
 
 #[derive(clap::Args)]
@@ -48,4 +48,14 @@ pub(in crate::cli) fn time_option(
 /// The real time, to the second.
 pub(in crate::cli) fn now() -> Time {
     Time::from_secs(Span::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()).secs())
+}
+
+/// What to do about a schedule that waits.
+pub(in crate::cli) fn waits_for(anchor: Anchor) -> String {
+    let remedy = match anchor {
+        Anchor::Opening => "give --opened",
+        Anchor::Merge => "give --merged",
+        Anchor::Start | Anchor::End => "`liveops check` lists its times for a row",
+    };
+    format!("waits for {anchor}, which is not set: {remedy}")
 }

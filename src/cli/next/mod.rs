@@ -7,11 +7,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use self::dates_args::{DatesArgs, now, time_option};
+use self::dates_args::{DatesArgs, now, time_option, waits_for};
 use super::Verdict;
 use super::output::{self, Failure};
 use crate::input::{Problem, printable};
-use crate::schedule::{Anchor, Chain, DateOnlyEnd, Dates, Fire, Role, Schedule, ScheduleError};
+use crate::schedule::{Anchor, Chain, DateOnlyEnd, Dates, Role, Schedule, ScheduleError};
 use crate::time::{Time, Zone};
 use crate::world::Harness;
 
@@ -66,7 +66,7 @@ struct Answer {
     words: String,
     next: Vec<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    waiting: Option<&'static str>,
+    waiting: Option<Anchor>,
 }
 
 pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
@@ -87,7 +87,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     }
     let (words, next) = (schedule.describe(), query.fires(&schedule));
     if args.json {
-        output::print_json(&Answer { words, next, waiting: query.waiting(&schedule).map(key) })?;
+        output::print_json(&Answer { words, next, waiting: query.waiting(&schedule) })?;
     } else {
         output::stream(|stdout| {
             writeln!(stdout, "{} ({})", printable(&words), query.dates.zone.name())?;
@@ -114,20 +114,7 @@ impl Query {
     }
 
     fn waiting(&self, schedule: &Schedule) -> Option<Anchor> {
-        match schedule.next(self.after, &self.dates) {
-            Fire::Waiting(anchor) => Some(anchor),
-            Fire::At(_) | Fire::Never => None,
-        }
-    }
-}
-
-/// The name in JSON of the date that a schedule waits for.
-pub(super) fn key(anchor: Anchor) -> &'static str {
-    match anchor {
-        Anchor::Opening => "opened",
-        Anchor::Merge => "merged",
-        Anchor::Start => "start",
-        Anchor::End => "end",
+        schedule.next(self.after, &self.dates).waiting()
     }
 }
 
@@ -142,10 +129,7 @@ fn write_fires(
         writeln!(stdout, "  {}  {fire}", zone.show_with_weekday(fire))?;
     }
     match waiting {
-        Some(anchor @ (Anchor::Opening | Anchor::Merge)) => {
-            writeln!(stdout, "  waits for {anchor}, which is not set: give --{}", key(anchor))
-        }
-        Some(anchor) => writeln!(stdout, "  waits for {anchor} of a window: see `liveops check`"),
+        Some(anchor) => writeln!(stdout, "  {}", waits_for(anchor)),
         None if fires.len() == query.count => Ok(()),
         None if fires.is_empty() => {
             writeln!(stdout, "  never fires after {}", zone.show(query.after))

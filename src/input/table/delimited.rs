@@ -1,0 +1,106 @@
+//! CSV and its relatives, in whatever encoding they were saved.
+
+use std::iter;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use super::header::{self, LINES_ABOVE_MAX};
+use super::limits::Tally;
+use super::sheet::{Line, Sheet, trimmed};
+use super::{Column, Place, Remark};
+
+/// Among equals the last is taken.
+const DELIMITERS: [u8; 4] = *b"|\t;,";
+
+pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Remark> {
+    let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    // The delimiter is the one under which a header shows.
+    let clarity = |&delimiter: &u8| {
+        let top = lines(&text, delimiter).take(LINES_ABOVE_MAX + 1).map_while(Result::ok);
+        top.map(|line| header::required_names(&line)).max()
+    };
+    let delimiter = DELIMITERS.into_iter().max_by_key(clarity).unwrap_or(b',');
+    let lines = lines(&text, delimiter).collect::<Result<_, _>>()?;
+    Ok(Sheet { name: None, hidden: false, lines })
+}
+
+fn decode(bytes: &[u8]) -> Result<String, Remark> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, encoding, damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if damaged || text.contains('\0') {
+        let name = encoding.name();
+        return Err(Remark::on_file(format!(
+            "this is not {name} text; save it as UTF-8 CSV or xlsx"
+        )));
+    }
+    Ok(text.into_owned())
+}
+
+fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line, Remark>> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    let mut records = Records {
+        text,
+        reader: builder.from_reader(text.as_bytes()),
+        record: csv::StringRecord::new(),
+        number: 0,
+        tally: Tally::default(),
+    };
+    iter::from_fn(move || records.next_line().transpose())
+}
+
+struct Records<'a> {
+    text: &'a str,
+    reader: csv::Reader<&'a [u8]>,
+    record: csv::StringRecord,
+    number: u32,
+    tally: Tally,
+}
+
+impl Records<'_> {
+    fn next_line(&mut self) -> Result<Option<Line>, Remark> {
+        loop {
+            let from = self.reader.position().byte() as usize;
+            let read = self.reader.read_record(&mut self.record);
+            if !read.map_err(|error| Remark::on_file(error.to_string()))? {
+                return Ok(None);
+            }
+            let written = &self.text[from..self.reader.position().byte() as usize];
+            // The reader passes over empty lines, which a spreadsheet numbers too.
+            self.number += 1 + written.bytes().take_while(|&byte| byte == b'\n').count() as u32;
+            self.check_quotes(written)?;
+            let mut cells = Vec::new();
+            for (column, cell) in (0..).map(Column).zip(self.record.iter().map(trimmed)) {
+                if !cell.is_empty() {
+                    self.tally.add_cell(cell)?;
+                    cells.push((column, cell.into()));
+                }
+            }
+            if !cells.is_empty() {
+                self.tally.add_row()?;
+                let width = Some(self.record.len() as u32);
+                return Ok(Some(Line { number: self.number, cells, width }));
+            }
+        }
+    }
+
+    /// The reader forgives a stray quote by taking the following rows into its cell. A cell that
+    /// really has several lines was written whole between two quotes.
+    fn check_quotes(&self, mut written: &str) -> Result<(), Remark> {
+        for (column, cell) in (0..).map(Column).zip(&self.record) {
+            if !cell.contains('\n') {
+                continue;
+            }
+            let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+            let Some((_, rest)) = written.split_once(&quoted) else {
+                let (row, column) = (Some(self.number), Some(column));
+                return Err(Place { row, column, ..Place::default() }.remark(
+                    "a quote opens this cell and does not close it, which hides the rows below",
+                ));
+            };
+            written = rest;
+        }
+        Ok(())
+    }
+}
