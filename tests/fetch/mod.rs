@@ -1,1 +1,3 @@
-//! Tests of fetch.
+//! Manifests, and the downloader on real sockets and files.
+
+mod manifests;

@@ -1,1 +1,5 @@
-//! Not yet written.
+//! The downloader on real sockets and files.
+
+mod digest;
+
+pub use self::digest::measure;
