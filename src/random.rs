@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::time::Span;
 
-const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+pub(crate) const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// SplitMix64's finaliser: a bijection in which every input bit reaches every output bit.
 #[inline]

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use super::queue::Queue;
 use crate::events::Digest;
-use crate::random::Seed;
+use crate::random::{GOLDEN_RATIO, Seed, scramble};
 use crate::time::Mono;
 
 /// The low bits of a queue key, which order the events of one instant.
@@ -59,7 +59,9 @@ impl<E> Kernel<E> {
     #[inline]
     pub fn schedule(&mut self, at: Mono, connection: u64, event: E) {
         let micros = at.clamp(Mono::ZERO, Self::END_OF_TIME).micros() as u64;
-        let tie = Seed(self.salt ^ micros).with(connection).0 >> (u64::BITS - TIE_BITS);
+        // The time is known last, so only one multiplication waits for it.
+        let tie = (scramble(self.salt ^ connection) ^ micros).wrapping_mul(GOLDEN_RATIO)
+            >> (u64::BITS - TIE_BITS);
         self.queue.push((micros << TIE_BITS | tie).max(self.position), event);
     }
 

@@ -9,16 +9,19 @@ const FAN: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 
 /// A bucket of at most this many items is sorted rather than split.
-const SORT_MAX: usize = 12;
+const SORT_MAX: usize = 40;
 /// A run that grows past this goes back into the buckets.
-const RUN_MAX: usize = 24;
+const RUN_MAX: usize = 48;
 /// An emptied bucket keeps room for at most this many items.
 const KEEP_MAX: usize = 4_096;
 
 pub(super) struct Queue<T> {
-    /// Every item with a key below `horizon`, the next one last.
-    run: Vec<(u64, T)>,
+    /// Every item with a key below `horizon`, the next one last. `None` only while sorting.
+    run: Vec<(u64, Option<T>)>,
     horizon: u64,
+    /// Later items, filed in a batch when the run is used up: that keeps `push` from stalling the
+    /// processor on an address that depends on the key.
+    inbox: Vec<(u64, T)>,
     base: u64,
     /// Made on first use: small worlds never need them.
     buckets: Vec<Vec<(u64, T)>>,
@@ -31,6 +34,7 @@ impl<T> Queue<T> {
         Queue {
             run: Vec::with_capacity(RUN_MAX + 1),
             horizon: u64::MAX,
+            inbox: Vec::new(),
             base: 0,
             buckets: Vec::new(),
             occupied: [0; LEVELS],
@@ -41,10 +45,10 @@ impl<T> Queue<T> {
     #[inline]
     pub fn push(&mut self, key: u64, item: T) {
         if key >= self.horizon {
-            return self.file(key, item);
+            return self.inbox.push((key, item));
         }
-        let later = self.run.iter().filter(|(other, _)| *other > key).count();
-        self.run.insert(later, (key, item));
+        let sooner = self.run.iter().rev().take_while(|(other, _)| *other <= key).count();
+        self.run.insert(self.run.len() - sooner, (key, Some(item)));
         if self.run.len() > RUN_MAX {
             self.spill();
         }
@@ -52,7 +56,12 @@ impl<T> Queue<T> {
 
     #[inline]
     pub fn pop(&mut self) -> Option<(u64, T)> {
-        self.run.pop().or_else(|| self.refill())
+        self.pop_run().or_else(|| self.refill())
+    }
+
+    #[inline]
+    fn pop_run(&mut self) -> Option<(u64, T)> {
+        self.run.pop().and_then(|(key, item)| Some((key, item?)))
     }
 
     #[inline]
@@ -68,13 +77,16 @@ impl<T> Queue<T> {
     fn spill(&mut self) {
         self.buckets.resize_with(LEVELS * FAN, Vec::new);
         self.horizon = 0;
-        while let Some((key, item)) = self.run.pop() {
+        while let Some((key, item)) = self.pop_run() {
             self.file(key, item);
         }
     }
 
     /// Splits the earliest bucket until it is small enough to become the run, and pops from that.
     fn refill(&mut self) -> Option<(u64, T)> {
+        let mut inbox = std::mem::take(&mut self.inbox);
+        inbox.drain(..).for_each(|(key, item)| self.file(key, item));
+        self.inbox = inbox;
         while self.occupied_levels != 0 {
             let level = self.occupied_levels.trailing_zeros();
             let digits = &mut self.occupied[level as usize];
@@ -83,16 +95,19 @@ impl<T> Queue<T> {
             self.occupied_levels &= !(u16::from(*digits == 0) << level);
 
             let bucket = &mut self.buckets[index];
-            if level == 0 || bucket.len() <= SORT_MAX {
+            if level == 0 || (bucket.len() <= SORT_MAX && level < LEVELS as u32 - 1) {
                 let within = (1 << (level * DIGIT_BITS)) - 1;
                 self.base = bucket[0].0 & !within;
                 self.horizon = self.base + within + u64::from(level > 0);
                 if bucket.len() == 1 {
                     return bucket.pop();
                 }
-                self.run.extend(bucket.drain(..).rev());
-                self.run.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
-                return self.run.pop();
+                if level == 0 {
+                    self.run.extend(bucket.drain(..).rev().map(|(key, item)| (key, Some(item))));
+                } else {
+                    sort_into(bucket, self.base, &mut self.run);
+                }
+                return self.pop_run();
             }
             let mut items = std::mem::take(bucket);
             self.base = items.iter().map(|(key, _)| *key).min().expect("the bucket is occupied");
@@ -102,6 +117,22 @@ impl<T> Queue<T> {
             }
         }
         None
+    }
+}
+
+/// Places each item by counting those that follow it. On a few dozen random keys this beats a
+/// comparison sort, as it has no branch to mispredict.
+fn sort_into<T>(bucket: &mut Vec<(u64, T)>, base: u64, run: &mut Vec<(u64, Option<T>)>) {
+    let mut orders = [0; SORT_MAX];
+    for (index, (key, _)) in bucket.iter().enumerate() {
+        orders[index] = (key - base) << DIGIT_BITS | index as u64;
+    }
+    let orders = &orders[..bucket.len()];
+    run.resize_with(orders.len(), || (0, None));
+    for (order, (key, item)) in orders.iter().zip(bucket.drain(..)) {
+        // Orders are below 2^63, so the sign of a difference compares them, in any vector unit.
+        let later: u64 = orders.iter().map(|other| order.wrapping_sub(*other) >> 63).sum();
+        run[later as usize] = (key, Some(item));
     }
 }
 
