@@ -59,19 +59,7 @@ impl Downloader {
         self.set_state(asset, State::Transferring);
         let transfer = self.next_transfer();
         let mirror = &self.catalogue.mirrors(asset)[usize::from(index)];
-        let mut get = Get {
-            transfer,
-            asset,
-            lane,
-            url: Arc::clone(&mirror.url),
-            mirror: index,
-            redirects: 0,
-            credentials: true,
-            range_from: None,
-            if_range: None,
-            if_none_match: None,
-            if_modified_since: None,
-        };
+        let mut get = Get::plain(transfer, asset, lane, index, Arc::clone(&mirror.url));
         add_conditions(&mut get, &self.jobs[&asset], mirror);
         self.origins.attempt_began(mirror.origin, transfer);
         self.send(transfer, get, mirror.origin, step);

@@ -34,6 +34,29 @@ pub struct Get {
 }
 
 impl Get {
+    /// For the whole file, straight from a mirror.
+    pub fn plain(
+        transfer: TransferId,
+        asset: AssetId,
+        lane: Lane,
+        mirror: u8,
+        url: Arc<Url>,
+    ) -> Get {
+        Get {
+            transfer,
+            asset,
+            lane,
+            url,
+            mirror,
+            redirects: 0,
+            credentials: true,
+            range_from: None,
+            if_range: None,
+            if_none_match: None,
+            if_modified_since: None,
+        }
+    }
+
     /// All the headers that give this request its meaning.
     pub fn headers(&self) -> impl Iterator<Item = (&'static str, Text)> + use<> {
         [

@@ -144,11 +144,7 @@ impl Downloader {
 
     fn count_in_batch(&mut self, batch: BatchId, outcome: &Outcome) -> Effect {
         let progress = self.batches.get_mut(&batch).expect("a batch outlives its members");
-        match outcome {
-            Outcome::Verified | Outcome::Unverified => progress.done += 1,
-            Outcome::Failed(_) => progress.failed += 1,
-            Outcome::Cancelled => progress.cancelled += 1,
-        }
+        progress.count(outcome);
         let progress = *progress;
         if progress.is_complete() {
             self.batches.remove(&batch);

@@ -1,12 +1,59 @@
 //! Wires the download system into a run.
 
-use crate::input::{InputError, Scenario};
+use crate::input::downloads::DownloadsSection;
+use crate::input::{InputError, Problem, Scenario};
+use crate::world::download::install_troubles;
 use crate::world::{Setup, System};
+
+const SECTION: &str = "downloads";
 
 pub(super) struct Downloads;
 
 impl System for Downloads {
-    fn install(&self, _: &Scenario, _: &mut Setup) -> Result<(), InputError> {
+    fn keys(&self) -> &'static [&'static str] {
+        &[SECTION, "design.downloader"]
+    }
+
+    fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
+        let section = read(scenario)?;
+        install_troubles(setup, section.as_ref().map_or(0, |section| section.mirrors));
+        #[cfg(feature = "sim")]
+        simulate(section, scenario, setup)?;
         Ok(())
     }
+
+    fn shrinkable(&self) -> &'static [&'static str] {
+        &[SECTION, "downloads.assets", "downloads.files", "downloads.per_visit"]
+    }
+}
+
+fn read(scenario: &Scenario) -> Result<Option<DownloadsSection>, InputError> {
+    let Some(section) = scenario.section::<DownloadsSection>(SECTION)? else { return Ok(None) };
+    section.validate().map_err(|problem| problem.inside(SECTION))?;
+    Ok(Some(section))
+}
+
+#[cfg(feature = "sim")]
+fn simulate(
+    section: Option<DownloadsSection>,
+    scenario: &Scenario,
+    setup: &mut Setup,
+) -> Result<(), Problem> {
+    use crate::check::download::DownloadCheck;
+    use crate::input::Design;
+    use crate::sim::naive::downloader as naive;
+    use crate::sim::network::{self, Network};
+    use crate::world::download::Stock;
+
+    let launcher = match scenario.design("design.downloader", naive::DEFECTS)? {
+        Design::Standard => network::standard(),
+        Design::Naive(defects) => naive::launcher(&defects),
+    };
+    let Some(section) = section else { return Ok(()) };
+    let seed = setup.seed().named(SECTION);
+    let stock = Stock::draw(&section, seed);
+    let network = Network::new(section, stock, scenario.players.ids().collect(), launcher, seed)
+        .map_err(|error| Problem::at("downloads.files", error))?;
+    setup.model(network).check(DownloadCheck::default());
+    Ok(())
 }

@@ -1,0 +1,204 @@
+//! The troubles now in force, and what they do to one request.
+
+use smallvec::SmallVec;
+
+use super::flows::Source;
+use crate::download::Get;
+use crate::events::{PlayerId, Text};
+use crate::random::{Dice, Random, Seed};
+use crate::time::{Mono, Span};
+use crate::world::download::{Fault, Flaw, Proof, Stocked, Trouble};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spell {
+    pub trouble: Trouble,
+    until: Mono,
+    /// Drawn from when it began and ends, so that other steps can come and go.
+    key: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Weather {
+    spells: Vec<Spell>,
+}
+
+/// One request, as the weather sees it.
+pub(super) struct Passage<'a> {
+    pub player: PlayerId,
+    pub edge: u16,
+    pub source: Source,
+    pub asset: &'a Stocked,
+    pub get: &'a Get,
+    pub now: Mono,
+    pub luck: Seed,
+}
+
+#[derive(Debug)]
+pub(super) struct Fate {
+    pub unreachable: bool,
+    pub faults: SmallVec<[Fault; 3]>,
+    /// Added to each round trip.
+    pub lag: Span,
+    /// The share of its link that the player has.
+    pub bandwidth: f64,
+}
+
+impl Spell {
+    pub fn new(trouble: Trouble, now: Mono) -> Spell {
+        let until = now + trouble.lasts();
+        Spell { trouble, until, key: Seed(now.micros() as u64).with(until.micros() as u64).0 }
+    }
+
+    /// Whether it cuts this player off from this source now; if so, whether silently.
+    pub fn cuts(&self, player: PlayerId, source: Source, now: Mono) -> Option<bool> {
+        match self.trouble {
+            _ if !self.covers(source.site) => None,
+            Trouble::Outage { players, every, silent, .. } => {
+                self.strikes(player, players, every, now).then_some(silent)
+            }
+            Trouble::OriginDown { .. } => source.miss.then_some(false),
+            _ => None,
+        }
+    }
+
+    pub fn dice(&self, luck: Seed) -> Dice {
+        luck.with(self.key).dice()
+    }
+
+    fn covers(&self, site: u8) -> bool {
+        self.trouble.mirror().is_none_or(|mirror| mirror == site)
+    }
+
+    fn strikes(&self, player: PlayerId, share: f64, every: Option<Span>, now: Mono) -> bool {
+        let mut dice = self.dice(Seed(player.0));
+        dice.chance(share)
+            && every.map(Span::micros).is_none_or(|period| {
+                (now.micros() + dice.below(period as u64) as i64) % period < period / 2
+            })
+    }
+
+    fn touch(&self, passage: &Passage<'_>, fate: &mut Fate) {
+        let &Passage { player, source, now, .. } = passage;
+        let mut dice = self.dice(passage.luck);
+        match self.trouble {
+            Trouble::Outage { .. } => match self.cuts(player, source, now) {
+                Some(true) => fate.faults.push(Fault::Silence),
+                Some(false) => fate.unreachable = true,
+                None => {}
+            },
+            Trouble::OriginDown { .. } if source.miss => fate.faults.push(Fault::Status(502)),
+            Trouble::SlowOrigin { by, .. } if source.miss => fate.faults.push(Fault::Delay(by)),
+            Trouble::SlowNetwork { players, latency, jitter, bandwidth, .. }
+                if self.strikes(player, players, None, now) =>
+            {
+                fate.lag += latency + dice.span(Span::ZERO, jitter);
+                fate.bandwidth = fate.bandwidth.min(bandwidth);
+            }
+            Trouble::HttpStatus { status, retry_after, share, every, .. }
+                if dice.chance(share) && self.strikes(player, 1.0, every, now) =>
+            {
+                let spell =
+                    if dice.chance(0.5) { Fault::RetryAfter } else { Fault::RetryAfterDate };
+                fate.faults.push(Fault::Status(status));
+                fate.faults.extend(retry_after.map(|wait| spell(wait.secs() as u32)));
+            }
+            Trouble::BadResponses { flaw, share, .. } => {
+                let looping = flaw == Flaw::RedirectLoop && passage.get.redirects > 0;
+                if (dice.chance(share) || looping) && can_be_noticed(flaw, passage.asset) {
+                    add_flaw(flaw, passage, &mut dice, &mut fate.faults);
+                }
+            }
+            Trouble::StaleEdge { edge, .. } if edge.is_none_or(|edge| edge == passage.edge) => {
+                fate.faults.push(Fault::Version(passage.asset.version - 1));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// No client could tell some lies about a file that has no checksum, so those are not told.
+fn can_be_noticed(flaw: Flaw, asset: &Stocked) -> bool {
+    match flaw {
+        _ if asset.proof == Proof::Checksum => true,
+        Flaw::Corrupt => false,
+        Flaw::Short | Flaw::Overlong | Flaw::Portal | Flaw::Slice => asset.sized,
+        _ => true,
+    }
+}
+
+fn add_flaw(flaw: Flaw, passage: &Passage<'_>, dice: &mut Dice, faults: &mut SmallVec<[Fault; 3]>) {
+    let Passage { asset, get, .. } = passage;
+    let from = get.range_from.unwrap_or(0);
+    let somewhere = dice.between(from, asset.size.saturating_sub(1));
+    let offset = if dice.chance(0.1) { from } else { somewhere };
+    let distance = dice.log_uniform(1, asset.size.max(1));
+    let redirect = |to| Fault::Redirect(Text::new_static(to));
+    let newer = Fault::Version(asset.version + 1);
+    let fault = match flaw {
+        Flaw::Reset => Fault::Reset(offset),
+        Flaw::ResetAtEnd => return faults.extend([Fault::Chunked, Fault::Reset(asset.size)]),
+        Flaw::Stall => Fault::Stall(offset),
+        Flaw::HangUp => Fault::HangUp,
+        Flaw::Silence => Fault::Silence,
+        Flaw::Corrupt => Fault::Corrupt(offset),
+        Flaw::Short => Fault::Short(offset),
+        Flaw::Overlong => Fault::Overlong(distance),
+        Flaw::Portal => Fault::Portal,
+        Flaw::Redirect if dice.chance(0.5) => redirect("https://elsewhere.example/moved"),
+        Flaw::Redirect | Flaw::RedirectLoop => redirect("/moved"),
+        Flaw::InsecureRedirect => redirect("http://elsewhere.example/moved"),
+        _ if get.range_from.is_none() => Fault::Reset(offset),
+        Flaw::RangeIgnored => Fault::RangeIgnored,
+        Flaw::RangeShifted if dice.chance(0.3) => Fault::RangeShifted(distance as i64),
+        Flaw::RangeShifted => Fault::RangeShifted(-(distance as i64)),
+        Flaw::RangeCut => Fault::RangeCut(distance),
+        Flaw::Slice => Fault::SliceAs200,
+        Flaw::Replaced => newer,
+        Flaw::IfRangeIgnored => return faults.extend([newer, Fault::IfRangeIgnored]),
+    };
+    faults.push(fault);
+}
+
+impl Weather {
+    pub fn add(&mut self, spell: Spell) {
+        self.spells.push(spell);
+    }
+
+    pub fn clear_up(&mut self, now: Mono) {
+        self.spells.retain(|spell| now < spell.until);
+    }
+
+    pub fn fate(&self, passage: &Passage<'_>) -> Fate {
+        let mut fate =
+            Fate { unreachable: false, faults: SmallVec::new(), lag: Span::ZERO, bandwidth: 1.0 };
+        for spell in self.spells.iter().filter(|spell| spell.covers(passage.source.site)) {
+            spell.touch(passage, &mut fate);
+        }
+        fate
+    }
+
+    /// The share of its bandwidth that a site's origin has.
+    pub fn origin_bandwidth(&self, site: u8) -> f64 {
+        let share = |spell: &Spell| match spell.trouble {
+            Trouble::SlowOrigin { bandwidth, .. } if spell.covers(site) => bandwidth,
+            _ => 1.0,
+        };
+        self.spells.iter().map(share).fold(1.0, f64::min)
+    }
+
+    /// Dice for the details, if a trouble whose share `of` gives strikes with this luck.
+    pub fn strike(&self, luck: Seed, of: impl Fn(Trouble) -> Option<f64>) -> Option<Dice> {
+        self.spells.iter().find_map(|spell| {
+            let share = of(spell.trouble)?;
+            let mut dice = spell.dice(luck);
+            dice.chance(share).then_some(dice)
+        })
+    }
+
+    pub fn fills_disk(&self, luck: Seed) -> Option<Dice> {
+        self.strike(luck, |trouble| match trouble {
+            Trouble::DiskFull { share, .. } => Some(share),
+            _ => None,
+        })
+    }
+}
