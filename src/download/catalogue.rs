@@ -4,10 +4,11 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use url::Position::{AfterPort, AfterQuery, BeforeHost};
 use url::Url;
 
 use super::Checksum;
-use crate::events::Text;
+use crate::events::{Text, text};
 use crate::lookup::{Lookup, LookupSet};
 use crate::random::Seed;
 
@@ -139,11 +140,12 @@ impl Catalogue {
     }
 
     fn mirror(&mut self, url: Url) -> Mirror {
-        use url::Position::{AfterPort, BeforeHost};
-        let origin = crate::events::text!("{}:{}", url.scheme(), &url[BeforeHost..AfterPort]);
+        let origin = text!("{}:{}", url.scheme(), &url[BeforeHost..AfterPort]);
         let next = OriginId(self.origins.len() as u32);
         let origin = *self.origins.entry(origin).or_insert(next);
-        Mirror { key: Seed(0).named(url.as_str()).0, url: Arc::new(url), origin }
+        // Without credentials, which change nothing about the file and must not be stored.
+        let key = Seed(0).named(url.scheme()).named(&url[BeforeHost..AfterQuery]).0;
+        Mirror { key, url: Arc::new(url), origin }
     }
 }
 

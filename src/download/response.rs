@@ -81,25 +81,30 @@ impl Exchange<'_> {
         }
     }
 
-    /// A 200 starts the file afresh, whatever was asked for.
+    /// A 200 starts the file afresh, whatever was asked for. Some servers label a slice 200, which
+    /// its range or a size that is already known gives away.
     fn whole(&self) -> Result<Placement, Next> {
         let length = self.head.content_length;
-        let record = self.record(self.asset.size.or(length));
-        // Some servers label a slice 200. Its range or a known size gives it away.
+        let mut record = self.record(None);
+        let same_version = |held: &&Partial| {
+            record.validator.is_some() && held.record.validator == record.validator
+        };
+        let seen_before = self.resumed().filter(same_version).and_then(|held| held.record.size);
         let is_slice = self.head.range().is_some_and(|ContentRange { bytes, total }| {
             bytes.is_some_and(|(start, end)| start > 0 || !agree(Some(end), total))
         });
-        let shrank = self.resumed().is_some_and(|held| {
-            let same = held.record.validator.is_some() && held.record.validator == record.validator;
-            same && !agree(held.record.size, length)
-        });
-        if is_slice || shrank {
-            Err(Next::Restart(Cause::WrongRange))
-        } else if !agree(self.asset.size, length) {
-            Err(Next::Restart(Cause::WrongSize))
-        } else {
-            Ok(Placement { offset: 0, end: record.size, record })
+        if is_slice || !agree(seen_before, length) {
+            return Err(Next::Restart(Cause::WrongRange));
         }
+        if !agree(self.asset.size, length) {
+            return Err(Next::Restart(Cause::WrongSize));
+        }
+        record.size = self.asset.size.or(length).or(seen_before);
+        // With no length it may be a slice all the same, so only a checksum can vouch for a resume.
+        if let Some(validator) = &mut record.validator {
+            validator.is_strong &= length.is_some() || self.get.range_from.is_none();
+        }
+        Ok(Placement { offset: 0, end: record.size, record })
     }
 
     /// A 206 fits if it is of the same file, leaves no gap and brings something new.

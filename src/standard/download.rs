@@ -1,7 +1,10 @@
 //! Wires the download system into a run.
 
-use crate::input::downloads::DownloadsSection;
-use crate::input::{InputError, Problem, Scenario};
+use std::path::Path;
+
+use crate::input::downloads::{DownloadsSection, ListedFile};
+use crate::input::manifest::{Manifest, Reading};
+use crate::input::{Document, InputError, Problem, Scenario};
 use crate::world::download::install_troubles;
 use crate::world::{Setup, System};
 
@@ -22,6 +25,20 @@ impl System for Downloads {
         Ok(())
     }
 
+    fn inline(
+        &self,
+        scenario: &Scenario,
+        _: &Setup,
+        document: &mut Document,
+    ) -> Result<(), InputError> {
+        if let Some(files) = read(scenario)?.and_then(|section| section.files) {
+            document.remove("downloads.manifest");
+            document
+                .set("downloads.files", toml::Value::try_from(files).expect("sizes are bounded"))?;
+        }
+        Ok(())
+    }
+
     fn shrinkable(&self) -> &'static [&'static str] {
         &[SECTION, "downloads.assets", "downloads.files", "downloads.per_visit"]
     }
@@ -30,7 +47,22 @@ impl System for Downloads {
 fn read(scenario: &Scenario) -> Result<Option<DownloadsSection>, InputError> {
     let Some(section) = scenario.section::<DownloadsSection>(SECTION)? else { return Ok(None) };
     section.validate().map_err(|problem| problem.inside(SECTION))?;
+    let Some(manifest) = &section.manifest else { return Ok(Some(section)) };
+    let files = Some(list(&scenario.path(manifest))?);
+    let section = DownloadsSection { manifest: None, files, ..section };
+    section
+        .validate()
+        .map_err(|problem| Problem { key: "downloads.manifest".into(), ..problem })?;
     Ok(Some(section))
+}
+
+/// Only names and sizes are wanted, so a manifest needs no address and no real checksums.
+fn list(manifest: &Path) -> Result<Vec<ListedFile>, InputError> {
+    let anywhere = "https://unused.example/".parse().expect("it is a URL");
+    let reading = Reading { base_urls: vec![anywhere], md5_is_version: true };
+    let catalogue = Manifest::load(manifest, &reading)?.catalogue;
+    let listed = |id| ListedFile { name: catalogue[id].name.clone(), size: catalogue[id].size };
+    Ok(catalogue.ids().map(listed).collect())
 }
 
 #[cfg(feature = "sim")]

@@ -153,7 +153,8 @@ impl Run {
         }
         let open_by = item.usable_origins().map(|origin| self.open_by(origin)).min();
         let room_since = self.lanes.full_until[waiter.lane as usize];
-        let excuses = [Some(waiter.asked), Some(item.retries.ready_by), open_by, room_since];
+        let ready_by = item.retries.ready_by.max(item.settled);
+        let excuses = [Some(waiter.asked), Some(ready_by), open_by, room_since];
         let excused = excuses.into_iter().flatten().any(|until| case.at <= until);
         case.require(NO_IDLING, excused, item, "waited beside a free connection");
     }

@@ -60,7 +60,7 @@ impl Retries {
     /// A request made after a failure may try everything again.
     pub fn start_afresh(&mut self, suspect: bool) {
         self.forget_counts();
-        (self.ruled_out, self.excuses) = (0, u32::from(suspect));
+        (self.ruled_out, self.excuses, self.backed_off) = (0, u32::from(suspect), Time::EPOCH);
     }
 
     pub fn forget_counts(&mut self) {

@@ -190,8 +190,10 @@ impl Run {
         self.judge_ending(&transfer, case);
         let item = &mut self.items[transfer.item];
         // A response that was turned down leaves the partial file as it was.
-        if transfer.kind() == Some(Kind::Body) && (bytes > 0 || partial != item.partial) {
+        if transfer.kind() == Some(Kind::Body) && transfer.dropped != Some(transfer.heard) {
             item.partial_from = Some(transfer.request.origin);
+        } else if transfer.kind() == Some(Kind::Body) && transfer.was_released() {
+            item.partial_from = None;
         }
         (item.settled, item.partial) = (case.at, partial);
         if bytes > 0 {

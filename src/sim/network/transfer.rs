@@ -149,6 +149,7 @@ impl Driver<'_> {
         };
         match (head.status, &head.location) {
             (_, Some(to)) => to.starts_with('/') || to.starts_with("https://"),
+            (200, _) if get.range_from.is_some() && head.content_length.is_none() => false,
             (304, _) => !faults.contains(&Fault::Status(304)),
             _ => {
                 answer.content == stock.hosted(get.asset).content && faults.iter().all(is_harmless)
