@@ -36,7 +36,7 @@ impl Context {
     pub(super) fn implied_time(self, day: &str) -> Result<Span, ScheduleError> {
         match (self.role, self.settings.date_only_end) {
             (Role::End, DateOnlyEnd::Refused) => Err(ScheduleError::ambiguous(
-                "an end with no time of day is ambiguous: is that day included?",
+                "an end with no time of day is ambiguous: that day may or may not be included",
                 format!(
                     "write `{day} 24:00` to include it or `{day} 00:00` to leave it out, \
                      or set date_only_end"

@@ -90,10 +90,11 @@ impl Schedule {
         let first_after = |after: Time| self.next(after, dates).filter(|fire| fire < before);
         // Look back ever further, to just over the periods that schedules tend to have.
         let lookbacks = [1, 60, 3_600, 90_000, 700_000, 2_700_000, 32_000_000].map(Span::from_secs);
+        let lookbacks = if self.repeats() { &lookbacks[..] } else { &[] };
         let probes = lookbacks.iter().map(|&span| before - span - TICK);
         let dawn = Time::EPOCH - Span::from_days(1);
         let mut none_after = before;
-        for probe in probes.filter(|&probe| probe > dawn && self.repeats()).chain([dawn]) {
+        for probe in probes.filter(|&probe| probe > dawn).chain([dawn]) {
             match first_after(probe) {
                 Fire::At(fire) => return Fire::At(bisect(fire, none_after, first_after)),
                 Fire::Never => none_after = probe,

@@ -47,8 +47,12 @@ impl ServerDay {
     }
 
     pub fn describe(&self) -> String {
-        let (time, base) = (clock(self.time.secs()), self.base as u8);
-        format!("at {time} on day {}, where {} is on day {base}", self.day, self.anchor)
+        let distance = match self.day - self.base as i64 {
+            0 => "the day of".to_owned(),
+            1 => "the day after".to_owned(),
+            days => format!("{days} days after"),
+        };
+        format!("at {} on day {}, {distance} {}", clock(self.time.secs()), self.day, self.anchor)
     }
 
     pub fn unix_reading(&self) -> Option<String> {

@@ -11,7 +11,14 @@ use super::{schedule, zoned};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(2027);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+    let max_global_rejects = cases * 4;
+    ProptestConfig {
+        cases,
+        rng_seed,
+        max_global_rejects,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// The expression with other fields in place of some of its own.
@@ -64,7 +71,7 @@ proptest! {
         text in strategies::quartz(),
         after in strategies::instant(zoned("UTC").zone),
     ) {
-        let Ok(theirs) = text.parse::<cron::Schedule>() else { return Ok(()) };
+        let Ok(theirs) = text.parse::<cron::Schedule>() else { return Err(TestCaseError::reject("syntax")) };
         let (ours, utc) = (schedule(&text), zoned("UTC"));
         let in_range = |fire: &DateTime<Utc>| fire.year() < 2100;
         let after = DateTime::<Utc>::from(Time::from_secs(after.secs()));
@@ -88,6 +95,19 @@ proptest! {
             }
             Fire::Never => prop_assert!(none_between(Time::EPOCH - Span::from_days(1))),
             waiting => prop_assert_eq!(schedule.next(now, &dates), waiting),
+        }
+    }
+
+    #[test]
+    fn an_anchor_before_the_earliest_fires_earlier(
+        text in strategies::relative(),
+        (dates, fire) in strategies::dates_and_instant(),
+        seconds_before in 0..7_200_i64,
+    ) {
+        let offset = Chain::standard().compile(&text, Role::Hook)?.relative().unwrap();
+        let earliest = offset.earliest_anchor(fire, &dates.zone) - Span::from_micros(1);
+        for anchor in [earliest, earliest - Span::from_secs(seconds_before)] {
+            prop_assert!(offset.from(anchor, &dates.zone) < fire);
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::header::{self, Header, Layout};
 use super::sheet::Line;
 use super::{Place, Remark};
+use crate::events::Text;
 use crate::events::activity::{ActivityId, RowSpec};
 use crate::time::tidy;
 
@@ -54,7 +55,7 @@ fn is_remark(header: &Header, line: &Line) -> bool {
         Layout::HashVar if first.starts_with("##") => true,
         Layout::HeaderEnd if line.cells.len() == 1 && !first.is_empty() => true,
         _ if id.starts_with(|first: char| first.is_ascii_digit()) => false,
-        _ if first.starts_with("# ") || first.starts_with("//") => true,
+        _ if ["# ", "//"].iter().any(|mark| line.cells[0].1.starts_with(mark)) => true,
         _ => {
             let id_type = tidy(id.trim_end_matches(|last: char| last.is_ascii_digit()));
             let dated = header.cell(line, "start").contains(|any: char| any.is_ascii_digit());
@@ -67,15 +68,32 @@ fn is_remark(header: &Header, line: &Line) -> bool {
 pub(super) fn spec(header: &Header, line: &Line) -> RowSpec {
     let mut spec = RowSpec::default();
     for (column, cell) in &line.cells {
-        if let Some(name) = header.names.get(column).filter(|name| *name != "id") {
-            spec.set(name, cell);
+        match header.names.get(column).map(Text::as_str) {
+            None | Some("id") => {}
+            // A column with gaps is saved as decimals by some tools: `30.0`.
+            Some(name @ "min_level") => match cell.parse::<f64>() {
+                Ok(level) => spec.set(name, &level.to_string()),
+                Err(_) => spec.set(name, cell),
+            },
+            Some(name) => spec.set(name, cell),
         }
     }
     spec
 }
 
+/// What is wrong with a line as a whole, which would make remarks on its cells misleading.
+pub(super) fn misshapen(header: &Header, line: &Line) -> Option<Remark> {
+    let timeless = ["start", "end"].iter().all(|name| header.cell(line, name).is_empty());
+    if timeless && id(header.cell(line, "id")).is_err() {
+        let message =
+            "this row has no id, start or end; delete it, or begin it with `# ` if it is a note";
+        return Some(line.place(&header.sheet).remark(message));
+    }
+    overflow(header, line)
+}
+
 /// A delimiter inside a cell that is not quoted pushes the rest of the line past the header.
-pub(super) fn overflow(header: &Header, line: &Line) -> Option<Remark> {
+fn overflow(header: &Header, line: &Line) -> Option<Remark> {
     let width = header.width?;
     let (column, cell) = line.cells.iter().find(|(column, _)| column.0 >= width)?;
     Some(Place { column: Some(*column), ..line.place(&header.sheet) }.remark(format!(

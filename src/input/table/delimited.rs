@@ -25,13 +25,21 @@ pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Remark> {
 }
 
 fn decode(bytes: &[u8]) -> Result<String, Remark> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let (text, encoding, damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if damaged || text.contains('\0') {
-        let name = encoding.name();
+    // The detector would say the same of valid UTF-8, but only after scoring every other encoding.
+    let guess = if str::from_utf8(bytes).is_ok() {
+        encoding_rs::UTF_8
+    } else {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Allow)
+    };
+    let (text, encoding, damaged) = guess.decode(bytes);
+    let flaw =
+        text.find(|found| found == '\0' || (damaged && found == char::REPLACEMENT_CHARACTER));
+    if let Some(position) = flaw {
+        let (line, name) = (text[..position].matches('\n').count() + 1, encoding.name());
         return Err(Remark::on_file(format!(
-            "this is not {name} text; save it as UTF-8 CSV or xlsx"
+            "line {line} has a NUL or a byte that is not {name} text; save it as UTF-8 CSV or xlsx"
         )));
     }
     Ok(text.into_owned())

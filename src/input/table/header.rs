@@ -48,8 +48,10 @@ impl Header {
     pub fn find(sheet: &Sheet) -> Result<Header, Headless> {
         let top = sheet.lines.iter().take(LINES_ABOVE_MAX + 1).enumerate();
         // A row of labels may use the same words as the marked header below it.
-        let best =
-            top.rev().max_by_key(|(_, line)| (required_names(line), layout(line) != Layout::Plain));
+        let rank = |line: &Line| {
+            (required_names(line), layout(line) != Layout::Plain, line.cells[0].1 != "##")
+        };
+        let best = top.rev().max_by_key(|(_, line)| rank(line));
         let (position, line) = best.ok_or(Headless::Unrelated)?;
         match REQUIRED.len() - required_names(line) {
             0 => Ok(Header::read(sheet, position)),

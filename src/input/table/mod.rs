@@ -91,6 +91,9 @@ impl Table {
             |Remark { place, message }| place.remark(format!("this sheet is not read: {message}"));
         table.warnings.extend(incomplete.into_iter().map(unread));
         table.warnings.extend(suspicions::unknown_types(&table.rows, &rules.handlers));
+        if table.rows.is_empty() {
+            table.warnings.push(Remark::on_file("the table has a header but no rows"));
+        }
         if errors.is_empty() { Ok(table) } else { Err(errors) }
     }
 
@@ -142,7 +145,7 @@ impl Reading<'_> {
         self.table.warnings.extend(header.near_misses());
         self.table.warnings.extend(body::stray_activities(&header, &sheet.lines));
         for line in body::rows(&header, &sheet.lines) {
-            match body::overflow(&header, line) {
+            match body::misshapen(&header, line) {
                 Some(error) => self.errors.push(error),
                 None => self.read_row(&header, line),
             }

@@ -27,8 +27,8 @@ pub(super) struct Cron {
 
 impl Cron {
     pub fn repeats(&self) -> bool {
-        let first = self.next_reading(0);
-        self.years == Years::ALL || first.and_then(|first| self.next_reading(first + 1)).is_some()
+        let second = || self.next_reading(self.next_reading(0)? + 1);
+        self.years == Years::ALL || second().is_some()
     }
 
     fn round_the_clock(&self) -> bool {
