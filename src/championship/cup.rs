@@ -202,7 +202,7 @@ impl Cup {
     }
 
     /// Ends rounds up to this one, and says whether it is then the current round.
-    pub(super) fn advance_to(&mut self, round: u16) -> bool {
+    pub(crate) fn advance_to(&mut self, round: u16) -> bool {
         while self.round < round && self.end_round() {}
         self.round == round
     }

@@ -1,8 +1,9 @@
 //! Fights and seats as events.
 
-use super::{Cup, Fight, Game, Round};
+use super::{Cup, Fight, Game, Ledger, Round};
 use crate::events::championship::{Board, ContestId, Fought, Stage};
 use crate::events::{ChampionshipEvent, PlayerId, Snapshot};
+use crate::machine::Tx;
 
 /// Describes the rounds of one qualifier.
 pub(crate) struct Scribe<'a> {
@@ -40,10 +41,21 @@ impl Scribe<'_> {
         }
     }
 
-    pub fn cut(&self, round: Round, fight: Fight, losses: u8) -> ChampionshipEvent {
-        let (contest, board, player) = (self.contest, self.board, fight.loser().index());
-        let player = self.entrants[player];
-        ChampionshipEvent::Cut { contest, board, round: round.number, player, losses }
+    /// Emits the last `count` fights, which are of one round, with its bye and those whom they cut.
+    pub fn tell(&self, ledger: &Ledger, count: usize, losses: u8, tx: &mut Tx<'_>) -> Round {
+        let (round, so_far) = ledger.latest_round().expect("a round was just played");
+        if let Some(bye) = self.bye(round).filter(|_| so_far == count) {
+            tx.emit(bye);
+        }
+        let Scribe { contest, board, entrants, .. } = *self;
+        for fight in ledger.latest(count) {
+            tx.emit(ChampionshipEvent::Fight(self.fight(round, fight)));
+            if round.stage == Stage::Qualifier && ledger.losses(fight.loser()) == losses {
+                let (round, player) = (round.number, entrants[fight.loser().index()]);
+                tx.emit(ChampionshipEvent::Cut { contest, board, round, player, losses });
+            }
+        }
+        round
     }
 }
 

@@ -1,1 +1,10 @@
-//! Tests of championship.
+mod battles;
+mod bets;
+mod crashes;
+mod fairness;
+mod invariants;
+mod rules;
+mod seasons;
+mod simulated;
+mod support;
+mod timetable;

@@ -4,9 +4,9 @@ use super::{Contest, Context, Phase, current_snapshot};
 use crate::championship::seasons::Terms;
 use crate::championship::tables::{ENTRANTS, FIELD, HELD, SLICES, SLOTS, Slice};
 use crate::championship::trace::{self, Scribe};
-use crate::championship::{Cup, Qualifier};
-use crate::events::championship::{Board, Stage};
-use crate::events::{ChampionshipEvent, PlayerId, Snapshot};
+use crate::championship::{Cup, Qualifier, Round};
+use crate::events::championship::Board;
+use crate::events::{PlayerId, Snapshot};
 use crate::lookup::Lookup;
 use crate::machine::Tx;
 
@@ -71,20 +71,9 @@ impl Contest {
             self.qualifiers[self.cups.len()].play(context.battle, &self.field, context.slice);
         let qualifier = &self.qualifiers[self.cups.len()];
         let (ledger, scribe) = (qualifier.ledger(), self.scribe(qualifier.board()));
-        let (round, so_far) = ledger.latest_round().expect("a round was just played");
-        if so_far == count
-            && let Some(bye) = scribe.bye(round)
-        {
-            tx.emit(bye);
-        }
-        let (fights, losses) = (ledger.latest(count).collect(), context.terms.rules.losses);
-        let slice = Slice { bye: round.bye, fights, rules_version: context.battle.version() };
-        for &fight in &slice.fights {
-            tx.emit(ChampionshipEvent::Fight(scribe.fight(round, fight)));
-            if round.stage == Stage::Qualifier && ledger.losses(fight.loser()) == losses {
-                tx.emit(scribe.cut(round, fight, losses));
-            }
-        }
+        let Round { bye, .. } = scribe.tell(ledger, count, context.terms.rules.losses, tx);
+        let fights = ledger.latest(count).collect();
+        let slice = Slice { bye, fights, rules_version: context.battle.version() };
         tx.put(SLICES, self.group(), before as u64, &slice);
         tx.work("fight", count as u64);
     }

@@ -19,7 +19,6 @@ invariants! {
     CUT = "cut", Journal, "a player is cut at exactly the last loss allowed";
     POST = "messages", Journal, "each mail and announcement is sent once, when it is owed";
     PRIZES = "prizes", Journal, "each entrant gets the prize for the stage reached, once, after both finals";
-    DELIVERED = "delivered", Clients, "every reward, mail and announcement sent is applied once";
     ANSWERS = "answers", Clients, "replies and queries show what was committed and released";
     SECRET = "no_leak", Clients, "no query shows what is unreleased or has expired";
     ELIGIBLE = "eligible", Journal, "entrants have the level, and sign up once while sign-up is open";

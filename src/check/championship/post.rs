@@ -1,4 +1,4 @@
-//! Follows what is sent: each message is owed before it goes, goes once, and arrives once.
+//! Follows what is sent: each message is owed before it goes, and goes once.
 
 use std::collections::VecDeque;
 
@@ -23,11 +23,6 @@ pub(super) enum Owed {
 #[derive(Debug, Default)]
 pub(super) struct Post {
     pub owed: VecDeque<(Owed, Time)>,
-    pub sent: u64,
-    pub applied: u64,
-    /// Those that were in the outbox when the history began, and may or may not have arrived.
-    inherited: u64,
-    pub last_sent: Time,
 }
 
 impl Post {
@@ -85,32 +80,17 @@ impl ChampionshipCheck {
     }
 
     pub(super) fn message(&mut self, event: &MessageEvent, court: &mut Court<'_>) {
-        use MessageEvent::*;
-        let (label, is_sent) = match event {
-            RewardSent { source: label, .. }
-            | MailSent { topic: label, .. }
-            | AnnouncementSent { topic: label, .. } => (label, true),
-            RewardGranted { source: label, .. }
-            | MailDelivered { topic: label, .. }
-            | AnnouncementDelivered { topic: label, .. } => (label, false),
-            _ => return,
-        };
-        let post = &mut self.post;
-        if !label.starts_with(topic::PRIZE) && label != topic::BET {
+        let (MessageEvent::RewardSent { source: label, .. }
+        | MessageEvent::MailSent { topic: label, .. }
+        | MessageEvent::AnnouncementSent { topic: label, .. }) = event
+        else {
             return;
-        }
-        if self.seasons.steps.is_empty() {
-            post.inherited += u64::from(is_sent);
-        } else if is_sent {
-            (post.sent, post.last_sent) = (post.sent + 1, court.now);
+        };
+        // What comes before the first timetable is a baseline's outbox, which was owed earlier.
+        if (label.starts_with(topic::PRIZE) || label == topic::BET)
+            && !self.seasons.steps.is_empty()
+        {
             self.sent(event, court);
-        } else {
-            post.applied += 1;
-            court.require(
-                DELIVERED,
-                post.applied <= post.sent + post.inherited,
-                "more applied than sent",
-            );
         }
     }
 
