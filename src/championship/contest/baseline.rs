@@ -77,11 +77,13 @@ impl Contest {
         }
         self.cups.iter().filter_map(|cup| trace::champion(contest, cup)).for_each(|it| tx.emit(it));
         match self.phase {
-            Phase::Cup(Cursor { round, state: RoundState::Reminded, .. }) => {
-                tx.emit(Told::Reminded { contest, round });
-            }
             Phase::Cup(Cursor { round, game: 1, state: RoundState::Begun, not_before, .. }) => {
                 tx.emit(Told::Postponed { contest, round, game: 1, until: not_before });
+            }
+            Phase::Cup(Cursor {
+                round, state: RoundState::Reminded | RoundState::Begun, ..
+            }) => {
+                tx.emit(Told::Reminded { contest, round });
             }
             _ => {}
         }
