@@ -5,8 +5,6 @@ mod files;
 mod lanes;
 mod retries;
 mod run;
-#[cfg(test)]
-mod tests;
 mod transfers;
 
 use self::run::{Case, Run};

@@ -149,7 +149,7 @@ impl Run {
             partial_from: None,
             suspect: !sound,
             file_in_doubt: false,
-            retries: Retries { excuses: u32::from(!sound), ..Retries::default() },
+            retries: Retries { excuses: u32::from(!sound), longest: partial, ..Retries::default() },
         });
     }
 
