@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use liveops_sim::download::{
-    Ask, Asset, AssetId, BatchId, Catalogue, Checksum, Downloader, Effect, Ending, Head, Input, Lane,
-    Outcome, Priority, RequestId, Settings,
+    Ask, Asset, AssetId, BatchId, Catalogue, Checksum, Downloader, Effect, Ending, Head, Input,
+    Lane, Outcome, Priority, RequestId, Settings,
 };
 use liveops_sim::machine::Machine;
 use liveops_sim::random::Seed;
@@ -39,7 +39,8 @@ fn catalogue(assets: u32) -> Arc<Catalogue> {
     for number in 0..assets {
         let name = format!("art/{number}.png");
         let url = format!("https://cdn.example/{name}").parse().unwrap();
-        let asset = Asset { name: name.into(), size: Some(SIZE), checksum: Some(CHECKSUM), tag: None };
+        let asset =
+            Asset { name: name.into(), size: Some(SIZE), checksum: Some(CHECKSUM), tag: None };
         catalogue.add(asset, [url]).unwrap();
     }
     Arc::new(catalogue)
@@ -75,7 +76,9 @@ fn reply(effect: Effect) -> Option<Input> {
     let head = Head { status: 200, content_length: Some(SIZE), ..Head::default() };
     match effect {
         Effect::Get(get) => Some(Input::Head(get.transfer, head)),
-        Effect::Receive(body) => Some(Input::Ended(body.transfer, SIZE, Ending::Complete(Some(CHECKSUM)))),
+        Effect::Receive(body) => {
+            Some(Input::Ended(body.transfer, SIZE, Ending::Complete(Some(CHECKSUM))))
+        }
         Effect::Publish(asset, ..) => Some(Input::Published(asset, Ok(()))),
         _ => None,
     }

@@ -19,7 +19,8 @@ impl History {
 
     /// One asset, whose first attempt meets these faults.
     fn after(faults: &[Fault]) -> History {
-        let script = faults.iter().fold(Script::default(), |it, fault| it.on("a", 0, fault.clone()));
+        let script =
+            faults.iter().fold(Script::default(), |it, fault| it.on("a", 0, fault.clone()));
         History::of(&mut fetch(hashed("a"), script, Outcome::Verified))
     }
 
@@ -38,7 +39,12 @@ impl History {
         (0..self.0.len()).filter(named).nth(nth).expect("the history has such an event")
     }
 
-    fn change(mut self, name: &str, nth: usize, change: impl FnOnce(&mut DownloadEvent)) -> History {
+    fn change(
+        mut self,
+        name: &str,
+        nth: usize,
+        change: impl FnOnce(&mut DownloadEvent),
+    ) -> History {
         let index = self.index(name, nth);
         let Event::Download(event) = &mut self.0[index].event else { unreachable!() };
         change(event);
@@ -72,7 +78,8 @@ impl History {
     fn breaks(self, invariant: &str, cause: &str) {
         let end = self.0.last().unwrap().at + Span::from_hours(1);
         let violations = Judge::history(DownloadCheck::default(), &self.0, end).violations;
-        let found: Vec<_> = violations.iter().map(|it| (&*it.invariant, &*it.breach.cause)).collect();
+        let found: Vec<_> =
+            violations.iter().map(|it| (&*it.invariant, &*it.breach.cause)).collect();
         assert!(found.contains(&(&format!("download.{invariant}"), cause)), "{found:?}");
     }
 }
@@ -80,7 +87,7 @@ impl History {
 /// A change that sets fields of an event.
 macro_rules! set {
     ($pattern:pat => $assignment:expr) => {
-        |event| match event {
+        |event: &mut DownloadEvent| match event {
             $pattern => $assignment,
             _ => unreachable!(),
         }
@@ -89,19 +96,29 @@ macro_rules! set {
 
 #[test]
 fn right_file() {
-    let stale = || History::after(&[]).change("stored", 0, set!(Stored { file, .. } => file.version = Some(0)));
+    let stale = || {
+        History::after(&[]).change("stored", 0, set!(Stored { file, .. } => file.version = Some(0)))
+    };
     stale().breaks("right_file", "a wrong file was stored as finished");
     stale().breaks("right_file", "a wrong file was reported done");
-    History::after(&[]).without("stored", 0).breaks("right_file", "reported done before it was stored");
-    (History::after(&[]).change("version_recorded", 0, set!(VersionRecorded { missing, .. } => *missing = 1)))
-        .breaks("right_file", "the version was recorded too soon");
+    History::after(&[])
+        .without("stored", 0)
+        .breaks("right_file", "reported done before it was stored");
+    (History::after(&[]).change(
+        "version_recorded",
+        0,
+        set!(VersionRecorded { missing, .. } => *missing = 1),
+    ))
+    .breaks("right_file", "the version was recorded too soon");
 }
 
 #[test]
 fn one_answer() {
     History::after(&[]).repeating("answered", 0).breaks("one_answer", "answered twice or unasked");
     History::after(&[]).shift("answered", 0, SECOND).breaks("one_answer", "answered late");
-    History::after(&[]).without("answered", 0).breaks("one_answer", "went idle with a request unanswered");
+    History::after(&[])
+        .without("answered", 0)
+        .breaks("one_answer", "went idle with a request unanswered");
 }
 
 #[test]
@@ -114,27 +131,41 @@ fn one_transfer() {
 #[test]
 fn lane_limits() {
     History::serial().without("ended", 0).breaks("lane_limits", "started on a full lane");
-    (History::serial().change("requested", 1, set!(Requested { request, .. } => request.lane = Lane::Parallel)))
-        .breaks("lane_limits", "started on a lane that did not ask for it");
+    (History::serial().change(
+        "requested",
+        1,
+        set!(Requested { request, .. } => request.lane = Lane::Parallel),
+    ))
+    .breaks("lane_limits", "started on a lane that did not ask for it");
 }
 
 #[test]
 fn lane_order() {
-    (History::serial().change("asked", 1, set!(Asked { priority, .. } => *priority = Priority::Lowest)))
-        .breaks("order", "started before a higher priority");
+    (History::serial().change(
+        "asked",
+        1,
+        set!(Asked { priority, .. } => *priority = Priority::Lowest),
+    ))
+    .breaks("order", "started before a higher priority");
     (History::serial().change("asked", 2, set!(Asked { lane, .. } => *lane = Lane::Parallel)))
         .breaks("order", "started before the parallel lane");
 }
 
 #[test]
 fn no_starvation() {
-    (History::serial().change("requested", 1, set!(Requested { asset, .. } => *asset = "c".into())))
-        .breaks("no_starvation", "overtook a request that had aged");
+    (History::serial().change(
+        "requested",
+        1,
+        set!(Requested { asset, .. } => *asset = "c".into()),
+    ))
+    .breaks("no_starvation", "overtook a request that had aged");
 }
 
 #[test]
 fn no_idling() {
-    History::serial().shift("requested", 1, SECOND).breaks("no_idling", "waited beside a free connection");
+    History::serial()
+        .shift("requested", 1, SECOND)
+        .breaks("no_idling", "waited beside a free connection");
     (History::after(&[Fault::Reset(9)]).shift("requested", 1, SECOND * 4))
         .breaks("no_idling", "waited beside a free connection");
 }
@@ -164,7 +195,11 @@ fn resume() {
 #[test]
 fn mirrors() {
     (History::after(&[Fault::Redirect("/b".into())]))
-        .change("requested", 1, set!(Requested { request, .. } => request.address = Address::Downgraded))
+        .change(
+            "requested",
+            1,
+            set!(Requested { request, .. } => request.address = Address::Downgraded),
+        )
         .breaks("mirrors", "a redirect lost https or leaked credentials");
     (History::after(&[Fault::Corrupt(9)]))
         .change("found", 0, set!(Found { listing, .. } => listing.origins = 0b11))
@@ -184,21 +219,36 @@ fn failures() {
         let change = set!(Answered { outcome, .. } => *outcome = Outcome::Failed(failure));
         History::after(&[]).change("answered", 0, change)
     };
-    failing(Failure::Unobtainable(Cause::Reset)).breaks("failures", "failed while it could still be had");
+    failing(Failure::Unobtainable(Cause::Reset))
+        .breaks("failures", "failed while it could still be had");
     failing(Failure::GaveUp(None)).breaks("failures", "gave up too soon");
-    (History::after(&[Fault::Status(503)]).change("responded", 0, set!(Responded { status, .. } => *status = 404)))
-        .breaks("failures", "retried after a status that is final");
+    (History::after(&[Fault::Status(503)]).change(
+        "responded",
+        0,
+        set!(Responded { status, .. } => *status = 404),
+    ))
+    .breaks("failures", "retried after a status that is final");
 }
 
 #[test]
 fn progress() {
-    (History::after(&[Fault::Reset(9)]).change("gauged", 0, set!(Gauged { bytes, .. } => *bytes = 8)))
-        .breaks("progress", "its progress is wrong");
-    (History::after(&[Fault::Reset(9)]).change("closed", 0, set!(Closed { gauge: Some(it), .. } => it.errors = 0)))
-        .breaks("progress", "the error count is wrong");
+    (History::after(&[Fault::Reset(9)]).change(
+        "gauged",
+        0,
+        set!(Gauged { bytes, .. } => *bytes = 8),
+    ))
+    .breaks("progress", "its progress is wrong");
+    (History::after(&[Fault::Reset(9)]).change(
+        "closed",
+        0,
+        set!(Closed { gauge: Some(it), .. } => it.errors = 0),
+    ))
+    .breaks("progress", "the error count is wrong");
 }
 
 #[test]
 fn arrives() {
-    History::after(&[Fault::Reset(9)]).ending_before("requested", 1).breaks("arrives", "never arrived");
+    History::after(&[Fault::Reset(9)])
+        .ending_before("requested", 1)
+        .breaks("arrives", "never arrived");
 }

@@ -12,7 +12,9 @@ fn broken() -> Script {
 #[test]
 fn only_a_strong_validator_or_a_checksum_allows_a_resume() {
     use Validators::{LastModified, StrongEtag, WeakEtag};
-    for (validators, strong) in [(StrongEtag, true), (LastModified, true), (WeakEtag, false), (Validators::None, false)] {
+    for (validators, strong) in
+        [(StrongEtag, true), (LastModified, true), (WeakEtag, false), (Validators::None, false)]
+    {
         let trial = fetch(Stocked { validators, ..bare("a") }, broken(), Outcome::Unverified);
         assert_eq!(ranges(&trial), [None, strong.then_some(40_000)]);
         let trial = fetch(Stocked { validators, ..hashed("a") }, broken(), Outcome::Verified);
@@ -23,7 +25,8 @@ fn only_a_strong_validator_or_a_checksum_allows_a_resume() {
 
 #[test]
 fn a_206_is_placed_by_its_content_range() {
-    let resumed = |fault: Fault| ranges(&fetch(bare("a"), broken().on("a", 1, fault), Outcome::Unverified));
+    let resumed =
+        |fault: Fault| ranges(&fetch(bare("a"), broken().on("a", 1, fault), Outcome::Unverified));
     assert_eq!(resumed(RangeCut(500)), [None, Some(40_000), Some(40_500)]);
     assert_eq!(resumed(RangeShifted(1)), [None, Some(40_000), None]);
 }
@@ -39,7 +42,8 @@ fn a_file_replaced_mid_way_is_never_spliced() {
 #[test]
 fn a_new_run_fetches_nothing_finished_and_revalidates_the_unhashed_once() {
     let tagged = Stocked { proof: Proof::Tag, ..hashed("tagged") };
-    let mut trial = Trial::new(Stock(vec![hashed("hashed"), tagged, bare("bare")]), Script::default());
+    let mut trial =
+        Trial::new(Stock(vec![hashed("hashed"), tagged, bare("bare")]), Script::default());
     for _run in 0..2 {
         for _ask in 0..2 {
             trial.ask_batch(&["hashed", "tagged", "bare"]);
@@ -53,8 +57,11 @@ fn a_new_run_fetches_nothing_finished_and_revalidates_the_unhashed_once() {
 
 #[test]
 fn a_failed_update_leaves_the_old_file_and_the_old_version() {
-    let versions = |trial: &Trial| trial.trace().iter().filter(|it| it.event.name() == "download.version_recorded").count();
-    let mut trial = fetch(hashed("a"), Script::default().during("a", 1..5, Corrupt(3)), Outcome::Verified);
+    let versions = |trial: &Trial| {
+        trial.trace().iter().filter(|it| it.event.name() == "download.version_recorded").count()
+    };
+    let mut trial =
+        fetch(hashed("a"), Script::default().during("a", 1..5, Corrupt(3)), Outcome::Verified);
     trial.suffer(Trouble::Patch { share: 1.0, rush: None }).ask("a", Lane::Parallel);
     assert_eq!((finish(&mut trial).file("a").version, versions(&trial)), (Some(1), 1));
     trial.ask("a", Lane::Parallel);
@@ -67,7 +74,9 @@ fn damaged_files_are_fetched_again() {
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let mut trial = Trial::new(stock(&names), Script::default());
     trial.ask_batch(&names);
-    finish(&mut trial).suffer(Trouble::DamagedFiles { lasts: SECOND, share: 1.0 }).ask_batch(&names);
+    finish(&mut trial)
+        .suffer(Trouble::DamagedFiles { lasts: SECOND, share: 1.0 })
+        .ask_batch(&names);
     finish(&mut trial);
     assert!(names.iter().all(|name| trial.file(name).version == Some(1)));
     assert!((21..40).contains(&trial.requests().len()), "one that only lost its record is hashed");

@@ -9,7 +9,8 @@ use super::*;
 
 #[test]
 fn the_serial_lane_goes_by_priority_and_then_by_arrival() {
-    let asks = [("busy", Low), ("low", Low), ("highest", Highest), ("high", High), ("high-2", High)];
+    let asks =
+        [("busy", Low), ("low", Low), ("highest", Highest), ("high", High), ("high-2", High)];
     let mut trial = Trial::new(stock(&asks.map(|(name, _)| name)), Script::default());
     for (name, priority) in asks {
         trial.ask_serial(name, priority);
@@ -21,7 +22,8 @@ fn the_serial_lane_goes_by_priority_and_then_by_arrival() {
 fn thirty_seconds_of_waiting_raise_a_priority_one_step() {
     for (busy_secs, expected) in [(25, ["busy", "new", "old"]), (35, ["busy", "old", "new"])] {
         let busy = Stocked::new("busy", busy_secs * 2_500_000);
-        let mut trial = Trial::new(Stock(vec![busy, hashed("old"), hashed("new")]), Script::default());
+        let mut trial =
+            Trial::new(Stock(vec![busy, hashed("old"), hashed("new")]), Script::default());
         trial.ask_serial("busy", Normal);
         trial.ask_serial("old", Low);
         trial.run_for(SECOND * 20).ask_serial("new", Normal);
@@ -45,7 +47,8 @@ fn asking_again_raises_a_priority_or_a_lane_until_that_request_is_cancelled() {
 fn the_parallel_lane_goes_first_but_leaves_each_other_lane_a_connection() {
     let urgent = ["p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8"];
     let names = [&urgent[..], &["serial", "q1", "q2"]].concat();
-    let mut trial = Trial::with(stock(&names), Script::default(), standard(), |it| it.connections = 3);
+    let mut trial =
+        Trial::with(stock(&names), Script::default(), standard(), |it| it.connections = 3);
     for name in urgent {
         trial.ask(name, Lane::Parallel);
     }
@@ -76,7 +79,10 @@ fn lanes_share_one_transfer_which_only_the_last_waiter_stops() {
     let dropped = [trial.ask("b", Lane::Parallel), trial.ask("b", Lane::Queued)];
     finish(trial.cancel(kept[0]).cancel(dropped[0]).cancel(dropped[1]));
     assert_eq!(order(&trial), ["a", "b"]);
-    assert_eq!(kept.map(|it| trial.outcome(it)), [Some(&Outcome::Cancelled), Some(&Outcome::Verified)]);
+    assert_eq!(
+        kept.map(|it| trial.outcome(it)),
+        [Some(&Outcome::Cancelled), Some(&Outcome::Verified)]
+    );
     assert_eq!(trial.file("b").version, None);
 }
 

@@ -38,7 +38,9 @@ fn head(status: u16, headers: &[(&str, &str)]) -> Input {
 
 #[test]
 fn names_that_would_leave_the_folder_are_refused() {
-    for name in ["../a", "a/../../b", "/etc/a", "%2e%2E/a", "..%2fa", "a\\..\\..\\b", "\\a", "C:a", ".. /a"] {
+    for name in
+        ["../a", "a/../../b", "/etc/a", "%2e%2E/a", "..%2fa", "a\\..\\..\\b", "\\a", "C:a", ".. /a"]
+    {
         assert_eq!(add(&mut Catalogue::default(), name), Err(AssetError::Escapes(name.into())));
     }
     for name in ["", "a//b", "a/", "./a", "a%00", "a\u{1b}[0m"] {
@@ -67,13 +69,24 @@ fn retry_after_is_read_in_every_form_and_by_the_servers_clock() {
         tell(&mut downloader, Input::Ended(TransferId(1), 0, Ending::Aborted));
         downloader.next_wake().unwrap() - Mono::ZERO
     };
-    for value in [" 120 ", "Fri, 15 Jan 2027 08:02:00 GMT", "Friday, 15-Jan-27 08:02:00 GMT", "Fri Jan 15 08:02:00 2027"] {
+    for value in [
+        " 120 ",
+        "Fri, 15 Jan 2027 08:02:00 GMT",
+        "Friday, 15-Jan-27 08:02:00 GMT",
+        "Fri Jan 15 08:02:00 2027",
+    ] {
         assert_eq!(wait(&[("retry-after", value)]), Span::from_secs(120), "{value}");
     }
-    let skewed = [("retry-after", "Sun, 06 Nov 1994 08:02:00 GMT"), ("date", "Sun, 06 Nov 1994 08:00:00 GMT")];
+    let skewed = [
+        ("retry-after", "Sun, 06 Nov 1994 08:02:00 GMT"),
+        ("date", "Sun, 06 Nov 1994 08:00:00 GMT"),
+    ];
     assert_eq!(wait(&skewed), Span::from_secs(120));
     for value in ["soon", "-5", "Sun, 06 Nov 1994 08:02:00 GMT"] {
-        assert!((Span::from_millis(500)..=Span::from_secs(1)).contains(&wait(&[("retry-after", value)])));
+        assert!(
+            (Span::from_millis(500)..=Span::from_secs(1))
+                .contains(&wait(&[("retry-after", value)]))
+        );
     }
 }
 
@@ -85,16 +98,28 @@ fn a_body_with_a_range_that_does_not_fit_is_not_read() {
     };
     assert!(is_read(206, "bytes 0-9/10") && is_read(200, "Bytes 0-9/10"));
     assert!(!is_read(200, "bytes 0-4/10") && !is_read(200, "bytes 5-9/10"));
-    for range in ["bytes 0-4/10", "bytes 1-9/10", "bytes 0-10/10", "bytes 9-0/10", "items 0-9/10", "bytes */10", ""] {
+    for range in [
+        "bytes 0-4/10",
+        "bytes 1-9/10",
+        "bytes 0-10/10",
+        "bytes 9-0/10",
+        "items 0-9/10",
+        "bytes */10",
+        "",
+    ] {
         assert!(!is_read(206, range), "{range}");
     }
 }
 
 #[test]
 fn a_fresh_modification_date_is_not_a_strong_validator() {
-    for (modified, strong) in [("Fri, 15 Jan 2027 07:59:00 GMT", true), ("Fri, 15 Jan 2027 07:59:01 GMT", false)] {
+    for (modified, strong) in
+        [("Fri, 15 Jan 2027 07:59:00 GMT", true), ("Fri, 15 Jan 2027 07:59:01 GMT", false)]
+    {
         let headers = [("last-modified", modified), ("date", "Fri, 15 Jan 2027 08:00:00 GMT")];
-        let [Effect::Receive(body)] = &tell(&mut asking(), head(200, &headers))[..] else { panic!() };
+        let [Effect::Receive(body)] = &tell(&mut asking(), head(200, &headers))[..] else {
+            panic!()
+        };
         assert_eq!(body.record.validator.as_ref().map(|it| it.is_strong), Some(strong));
     }
 }
@@ -103,7 +128,9 @@ fn a_fresh_modification_date_is_not_a_strong_validator() {
 fn an_error_that_no_retry_cures_fails_the_asset() {
     let disk = Ending::Disk(DiskError::Other("read-only".into()));
     let certificate = Ending::Unusable("bad certificate".into());
-    for (ending, message) in [(disk, "cannot store the file: read-only"), (certificate, "bad certificate")] {
+    for (ending, message) in
+        [(disk, "cannot store the file: read-only"), (certificate, "bad certificate")]
+    {
         let mut downloader = asking();
         let effects = tell(&mut downloader, Input::Ended(TransferId(1), 0, ending));
         let [Effect::Answer(_, _, Outcome::Failed(failure))] = &effects[..] else { panic!() };

@@ -50,13 +50,18 @@ fn a_large_file_meets_no_total_time_out() {
 #[test]
 fn a_zero_byte_file_finishes() {
     fetch(Stocked::new("a", 0), Script::default(), Outcome::Verified);
-    fetch(Stocked { size: 0, ..bare("a") }, Script::default().on("a", 0, Chunked), Outcome::Unverified);
+    fetch(
+        Stocked { size: 0, ..bare("a") },
+        Script::default().on("a", 0, Chunked),
+        Outcome::Unverified,
+    );
 }
 
 #[test]
 fn being_offline_costs_one_request_every_few_seconds() {
     let names: Vec<_> = (0..500).map(|number| format!("tile-{number}")).collect();
-    let mut trial = Trial::new(Stock(names.iter().map(|name| hashed(name)).collect()), Script::default());
+    let mut trial =
+        Trial::new(Stock(names.iter().map(|name| hashed(name)).collect()), Script::default());
     trial.suffer(outage(Span::from_mins(10), None));
     let requests: Vec<_> = names.iter().map(|name| trial.ask(name, Lane::Parallel)).collect();
     let attempts = sent(trial.run_for(Span::from_mins(10))).len();

@@ -16,7 +16,8 @@ fn transient_failures_are_retried() {
 
 #[test]
 fn back_off_grows_to_a_minute() {
-    let trial = fetch(hashed("a"), Script::default().during("a", 0..12, Status(503)), Outcome::Verified);
+    let trial =
+        fetch(hashed("a"), Script::default().during("a", 0..12, Status(503)), Outcome::Verified);
     let gaps = gaps(&trial);
     assert!(gaps[0] < SECOND * 2, "{gaps:?}");
     assert!(gaps[6..].iter().all(|gap| (SECOND * 30..SECOND * 61).contains(gap)), "{gaps:?}");
@@ -60,7 +61,8 @@ fn assets_that_always_fail_do_not_keep_their_origin_shut() {
 #[test]
 fn an_origin_that_is_down_holds_up_neither_other_origins_nor_other_mirrors() {
     let on = |name, mirrors| Stocked { mirrors, ..hashed(name) };
-    let mut trial = Trial::new(Stock(vec![on("a", 0b01), on("b", 0b10), on("c", 0b11)]), Script::default());
+    let mut trial =
+        Trial::new(Stock(vec![on("a", 0b01), on("b", 0b10), on("c", 0b11)]), Script::default());
     trial.suffer(outage(Span::from_days(2), Some(0)));
     let [a, b, c] = ["a", "b", "c"].map(|name| trial.ask(name, Lane::Serial));
     trial.run_for(SECOND * 2);
@@ -74,7 +76,8 @@ fn an_origin_that_is_down_holds_up_neither_other_origins_nor_other_mirrors() {
 fn a_limit_ends_an_outage_but_not_a_slow_transfer() {
     let files = Stock(vec![Stocked::new("large", 500_000_000), hashed("a")]);
     let limit = Some(SECOND * 30);
-    let mut trial = Trial::with(files, Script::default(), standard(), |it| it.give_up_after = limit);
+    let mut trial =
+        Trial::with(files, Script::default(), standard(), |it| it.give_up_after = limit);
     let large = trial.ask("large", Lane::Parallel);
     assert_eq!(trial.settle().outcome(large), Some(&Outcome::Verified));
     let request = trial.suffer(outage(Span::from_days(1), None)).ask("a", Lane::Parallel);
@@ -86,7 +89,12 @@ fn a_limit_ends_an_outage_but_not_a_slow_transfer() {
 
 #[test]
 fn wrong_content_restarts_on_the_next_mirror_a_bounded_number_of_times() {
-    for (fault, cause) in [(Corrupt(7), Cause::WrongHash), (Version(0), Cause::WrongHash), (Portal, Cause::WrongSize), (Overlong(1), Cause::WrongSize)] {
+    for (fault, cause) in [
+        (Corrupt(7), Cause::WrongHash),
+        (Version(0), Cause::WrongHash),
+        (Portal, Cause::WrongSize),
+        (Overlong(1), Cause::WrongSize),
+    ] {
         let mirrored = Stocked { mirrors: 0b11, ..hashed("a") };
         let trial = fetch(mirrored, Script::default().from("a", 0, fault), unobtainable(cause));
         let tries = trial.requests().iter().map(|get| (get.mirror, get.range_from));
@@ -112,7 +120,8 @@ fn redirects_are_bounded_stay_secure_and_leave_credentials_behind() {
     let script = Script::default().on("a", 0, to("ftp://old.example/a"));
     fetch(hashed("a"), script, unobtainable(Cause::BadRedirect));
 
-    let script = Script::default().on("a", 0, to("/b")).on("a", 1, to("https://me:pw@other.example/c"));
+    let script =
+        Script::default().on("a", 0, to("/b")).on("a", 1, to("https://me:pw@other.example/c"));
     let trial = fetch(hashed("a"), script, Outcome::Verified);
     assert!(trial.requests().iter().map(|get| get.credentials).eq([true, true, false]));
     assert_eq!(trial.requests()[2].url.as_str(), "https://other.example/c");

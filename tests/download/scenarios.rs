@@ -60,7 +60,8 @@ fn harsh_seeds_pass_and_reach_every_invariant_and_marker() {
         assert_eq!(findings.violations, [], "seed {seed}");
         let invariants = findings.invariants.into_iter().map(|it| (it.name, it.checks));
         let markers = findings.markers.into_iter().map(|it| (it.name, it.count));
-        for (name, count) in invariants.chain(markers).filter(|(it, _)| it.starts_with("download.")) {
+        for (name, count) in invariants.chain(markers).filter(|(it, _)| it.starts_with("download."))
+        {
             reached.extend((count > 0).then(|| name.clone()));
             declared.insert(name);
         }
@@ -85,9 +86,13 @@ fn seeded_faults_expose_each_naive_defect_and_only_when_it_is_picked() {
 
 #[test]
 fn patch_day_delivers_every_byte_within_capacity() {
-    let result = patch_day(&["players.count=250", "downloads.edge_mbps=50", "downloads.origin_mbps=20"]);
+    let result =
+        patch_day(&["players.count=250", "downloads.edge_mbps=50", "downloads.origin_mbps=20"]);
     assert_eq!(result.findings.violations, []);
-    assert_eq!((total(&result, "goodput_bytes"), total(&result, "unfinished")), (250 * 18_770_000, 0));
+    assert_eq!(
+        (total(&result, "goodput_bytes"), total(&result, "unfinished")),
+        (250 * 18_770_000, 0)
+    );
     let sent = total(&result, "goodput_bytes") + total(&result, "wasted_bytes");
     assert!(total(&result, "edge_bytes").abs_diff(sent) < sent / 1_000);
     assert_eq!(series(&result, "edge_bytes").unwrap().peak(), 4 * 50 * 125_000);
@@ -101,7 +106,7 @@ fn requests_that_never_finish_are_counted_with_the_time_they_waited() {
     let result = patch_day(&["players.count=3", "downloads.patience=1m", lost]);
     assert_eq!(total(&result, "unfinished"), 30);
     let mut latencies = result.metrics.latencies().iter();
-    let parallel = &latencies.find(|it| it.name() == "download.parallel").unwrap().histogram;
+    let parallel = latencies.find(|it| it.name() == "download.parallel").unwrap().histogram();
     assert!(parallel.len() == 6 && parallel.equivalent(parallel.min(), 60_000_000));
 }
 
