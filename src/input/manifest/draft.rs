@@ -136,8 +136,8 @@ pub(super) fn name(path: &str) -> Text {
     root.into_iter().chain(parts).collect::<Vec<_>>().join("/").into()
 }
 
-/// The problem never quotes the text, which may hold a password.
-pub(super) fn url(text: &str) -> Result<Url, Problem> {
+/// Reads an address. The problem never quotes the text, which may hold a password.
+pub fn url(text: &str) -> Result<Url, Problem> {
     match Url::parse(text) {
         Ok(url) if url.has_host() => Ok(url),
         Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
