@@ -45,6 +45,10 @@ impl Handlers {
         Handlers { strict: true, ..self }
     }
 
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     /// An empty type is known: it means the generic handler.
     pub fn knows(&self, name: &str) -> bool {
         self.by_name.contains_key(&fold(name))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::timing::{TRIAL_START, Timing};
 use super::{ActivityId, BadCell, Handler, Hook, Reward, RowSpec, Rules, TICK, Window, cells};
 use crate::events::activity::Definition;
-use crate::schedule::{Dates, Role, Schedule};
+use crate::schedule::{Dates, Relative, Role, Schedule};
 use crate::time::{Span, Time};
 
 const CELL_BYTES_MAX: usize = 16_384;
@@ -148,7 +148,8 @@ impl Row {
         };
         let due =
             move |window: Window| (offset.within(window.start, window.end, &dates.zone), window);
-        let fires = self.windows(uncleared(from), dates).map(due);
+        let earliest = uncleared(from).max(offset.earliest_anchor(from, &dates.zone) - TICK);
+        let fires = self.windows(earliest, dates).map(due);
         let fires = fires.take_while(move |&(due, _)| due < until);
         let fires = fires.filter(move |&(due, window)| from <= due && uncleared(due) < window.end);
         Box::new(fires.map(|(due, _)| due))
@@ -193,11 +194,8 @@ fn within_limits(spec: &RowSpec) -> Result<(), Vec<BadCell>> {
         let cause = format!("the row has more than {OTHER_COLUMNS_MAX} other columns");
         return Err(vec![BadCell::new("id", cause)]);
     }
-    let RowSpec { name, kind, start, end, cron, rewards, min_level, keep, .. } = spec;
-    let own =
-        RowSpec::COLUMNS.into_iter().zip([name, kind, start, end, cron, rewards, min_level, keep]);
-    let long: Vec<BadCell> = own
-        .chain(spec.other.iter().map(|(column, cell)| (column.as_str(), cell)))
+    let long: Vec<BadCell> = spec
+        .cells()
         .filter(|(_, cell)| cell.len() > CELL_BYTES_MAX)
         .map(|(column, _)| BadCell::new(column, format!("it is over {CELL_BYTES_MAX} bytes long")))
         .collect();
@@ -206,8 +204,7 @@ fn within_limits(spec: &RowSpec) -> Result<(), Vec<BadCell>> {
 
 /// The calendar remembers a hook for each window that it has fired ahead of, so leads are bounded.
 fn long_lead(timing: &Timing, hooks: &[Hook], dates: &Dates) -> Option<(&'static str, String)> {
-    let leads =
-        |offset: crate::schedule::Relative| offset.from(TRIAL_START, &dates.zone) < TRIAL_START;
+    let leads = |offset: Relative| offset.from(TRIAL_START, &dates.zone) < TRIAL_START;
     hooks.iter().find(|hook| hook.when.relative().is_some_and(leads))?;
     let mut starts = timing.start.fires(TRIAL_START, dates);
     let (first, far) = (starts.next()?, starts.nth(LEAD_WINDOWS_MAX)?);

@@ -1,5 +1,6 @@
 //! Files that users write, turned into checked values.
 
+pub mod activities;
 pub mod championship;
 mod document;
 pub mod downloads;

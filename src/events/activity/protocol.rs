@@ -156,6 +156,8 @@ pub enum ActivityRefusal {
     JustStarted,
     #[error("the occurrence has been settled, so it cannot be reopened")]
     Settled,
+    #[error("this scheduler does not offer the request")]
+    Unsupported,
 }
 
 fn list(cells: &[BadCell]) -> String {

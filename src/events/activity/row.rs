@@ -69,6 +69,16 @@ impl RowSpec {
         RowSpec { id: ActivityId(id), start: start.into(), end: end.into(), ..RowSpec::default() }
     }
 
+    /// Every cell but the id, with the name of its column.
+    pub fn cells(&self) -> impl Iterator<Item = (&str, &str)> {
+        let RowSpec { name, kind, start, end, cron, rewards, min_level, keep, other, .. } = self;
+        let own = RowSpec::COLUMNS
+            .into_iter()
+            .zip([name, kind, start, end, cron, rewards, min_level, keep]);
+        let other = other.iter().map(|(column, cell)| (column.as_str(), cell));
+        own.chain(other).map(|(column, cell)| (column, cell.as_str()))
+    }
+
     /// Sets a cell by the name of its column.
     pub fn set(&mut self, column: &str, cell: &str) {
         let cell = Text::from(cell.trim());
