@@ -13,7 +13,7 @@ mod row;
 mod rules;
 mod step;
 #[cfg(feature = "proptest")]
-pub mod strategy;
+pub mod strategies;
 mod timing;
 
 pub use self::calendar::{Calendar, KEY_BYTES_MAX};
