@@ -33,7 +33,7 @@ pub(super) fn run(args: Args) -> Result<Verdict, Failure> {
         let text = read_file(Path::new(&failure.incident), INCIDENT_MEBIBYTES_MAX)?;
         save_incident(&out, failure, &String::from_utf8_lossy(&text))?;
     }
-    publish(&report, &out, args.json)
+    publish(&report, None, &out, args.json)
 }
 
 fn read_shard(folder: &Path) -> Result<(String, SweepReport), Failure> {

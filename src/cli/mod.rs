@@ -6,6 +6,7 @@
 )]
 
 mod check;
+mod compare;
 mod fetch;
 mod manifest;
 mod merge;
@@ -45,6 +46,7 @@ enum Command {
     Sweep(sweep::Args),
     Merge(merge::Args),
     Replay(replay::Args),
+    Compare(compare::Args),
     Next(next::Args),
     Check(check::Args),
     Fetch(fetch::Args),
@@ -77,6 +79,7 @@ pub fn main(harness: &Harness) -> ExitCode {
         Command::Sweep(args) => sweep::run(args, harness),
         Command::Merge(args) => merge::run(args),
         Command::Replay(args) => replay::run(args, harness),
+        Command::Compare(args) => compare::run(args),
         Command::Next(args) => next::run(args, harness),
         Command::Check(args) => check::run(args, harness),
         Command::Fetch(args) => fetch::run(args, harness),

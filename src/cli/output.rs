@@ -6,7 +6,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::Verdict;
 use crate::input::{InputError, Problem, printable};
+use crate::report::files::File;
 
 /// Why a command could not do its job. The exit status is 2.
 pub(super) struct Failure(pub Vec<String>);
@@ -74,6 +76,19 @@ pub(super) fn command_line<'a>(arguments: impl IntoIterator<Item = &'a str>) -> 
         .fold(quote(&program.to_string_lossy()), |line, word| line + " " + &quote(word))
 }
 
+/// The command as it was typed.
+pub(super) fn this_command() -> String {
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    command_line(words.iter().map(String::as_str))
+}
+
+/// The scenario's file and overrides, as a command takes them.
+pub(super) fn scenario_arguments(file: &Path, assignments: &[String]) -> Vec<String> {
+    let options = assignments.iter().flat_map(|it| ["--set".to_owned(), it.clone()]);
+    [file.display().to_string()].into_iter().chain(options).collect()
+}
+
 pub(super) fn replay_command(incident: &str) -> String {
     command_line(["replay", incident])
 }
@@ -92,6 +107,31 @@ pub(super) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failur
     })
 }
 
-pub(super) fn save_json(path: &Path, value: &impl Serialize) -> Result<(), Failure> {
-    save(path, serde_json::to_string_pretty(value).expect("reports are plain data") + "\n")
+/// Stops at the first file that cannot be written.
+pub(super) fn save_all(folder: &Path, files: &[File]) -> Result<(), Failure> {
+    files.iter().try_for_each(|file| save(&folder.join(&file.name), &file.contents))
+}
+
+/// Saves a report's files, and prints its result whatever becomes of them: as text, or else as JSON.
+pub(super) fn publish(
+    folder: &Path,
+    files: &[File],
+    report: &impl Serialize,
+    text: Option<String>,
+) -> Result<(), Failure> {
+    let saved = save_all(folder, files);
+    text.map_or_else(|| print_json(report), print)?;
+    saved?;
+    note(format_args!("wrote {} and report.json", folder.join("report.html").display()));
+    Ok(())
+}
+
+/// A threshold that cannot be judged is bad input. A broken invariant outranks it, since the bug
+/// may be why there were no samples.
+pub(super) fn conclude(ok: bool, broken: bool, errors: InputError) -> Result<Verdict, Failure> {
+    if errors.0.is_empty() || broken {
+        errors.0.iter().for_each(|problem| note(format_args!("error: {problem}")));
+        return Ok(Verdict::of(ok));
+    }
+    Err(errors.into())
 }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -12,7 +13,9 @@ use super::Verdict;
 use super::output::{self, Failure};
 use super::scenario_args::{ScenarioArgs, draw_seed};
 use crate::events::Digest;
-use crate::report::{Scope, Shard, SweepReport, terminal};
+use crate::input::Document;
+use crate::input::thresholds::Threshold;
+use crate::report::{Scope, SeriesSummary, Shard, SweepReport, ThresholdResult, files, terminal};
 use crate::sim::{Sim, Sweep};
 use crate::time::Span;
 use crate::world::{self, Harness, Tally};
@@ -64,6 +67,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         sweep = sweep.jobs(jobs);
     }
     let first = harness.prepare(&document, seeds.start)?;
+    let thresholds = Threshold::read_all(&document)?;
     output::notices(&first.notices);
     let out = args.out.clone().unwrap_or_else(|| {
         let shard = args.shard.map_or(String::new(), |shard| format!("-shard-{}", shard.index));
@@ -75,7 +79,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     // If the program already has a handler, that one decides what Ctrl-C does.
     let _ =
         ctrlc::set_handler(|| SHRINK_STOPPED.store(SEARCH_STOPPED.swap(true, Relaxed), Relaxed));
-    let mut tally = search(&sweep, args.lasting)?;
+    let (mut tally, series) = search(&sweep, args.lasting)?;
     let interrupted = args.lasting.is_none() && tally.seeds < sweep.size();
     if args.lasting.is_some() {
         seeds.end = seeds.start + tally.seeds;
@@ -87,14 +91,24 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let saved = (tally.failures.iter_mut().zip(incidents))
         .try_for_each(|(failure, incident)| save_incident(&out, failure, &incident.text()));
 
-    let scenario = format!("{:016x}", Digest::of(&harness.inline(&document)?.keys().to_string()));
-    let build = Sim::new(first).run().digest.to_string();
-    let scope = Scope { scenario, build, range: [seeds.start, seeds.end], shard };
-    let verdict = publish(&SweepReport::new(tally, scope, interrupted), &out, args.json);
-    saved.and(verdict)
+    let scope = Scope {
+        scenario: format!("{:016x}", Digest::of(&harness.inline(&document)?.keys().to_string())),
+        arguments: output::scenario_arguments(&args.scenario.scenario, &args.scenario.set),
+        calibrated: first.scenario.server.calibrated,
+        build: Sim::new(first).run().digest.to_string(),
+        range: [seeds.start, seeds.end],
+        shard,
+    };
+    let mut report = SweepReport::new(tally, series, scope, interrupted);
+    report.judge(&thresholds);
+    saved.and(publish(&report, Some(&document), &out, args.json))
 }
 
-fn search(sweep: &Sweep<'_>, lasting: Option<Span>) -> Result<Tally, Failure> {
+fn search(
+    sweep: &Sweep<'_>,
+    lasting: Option<Span>,
+) -> Result<(Tally, Vec<SeriesSummary>), Failure> {
+    const UNPOISONED: &str = "adding numbers does not panic";
     let (bar, template) = match lasting {
         Some(_) => (ProgressBar::no_length(), "{spinner} {human_pos} seeds in {elapsed} {msg}"),
         None => (
@@ -104,7 +118,9 @@ fn search(sweep: &Sweep<'_>, lasting: Option<Span>) -> Result<Tally, Failure> {
     };
     bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
     let (started, failed) = (Instant::now(), AtomicU64::new(0));
+    let series = Mutex::new(Vec::new());
     let tally = sweep.search(|result| {
+        SeriesSummary::gather(&mut series.lock().expect(UNPOISONED), &result.metrics);
         if !result.ok() {
             bar.set_message(format!("({} failed)", failed.fetch_add(1, Relaxed) + 1));
         }
@@ -119,7 +135,7 @@ fn search(sweep: &Sweep<'_>, lasting: Option<Span>) -> Result<Tally, Failure> {
         tally.seeds,
         tally.seeds as f64 / seconds
     ));
-    Ok(tally)
+    Ok((tally, series.into_inner().expect(UNPOISONED)))
 }
 
 pub(super) fn save_incident(
@@ -140,18 +156,18 @@ pub(super) fn save_incident(
     output::save(&path, text)
 }
 
-/// Prints the result, whatever becomes of the file.
-pub(super) fn publish(report: &SweepReport, out: &Path, json: bool) -> Result<Verdict, Failure> {
-    let path = out.join("report.json");
-    let saved = output::save_json(&path, report);
-    if json {
-        output::print_json(report)
-    } else {
-        output::print(terminal::sweep(report, output::replay_command))
-    }?;
-    saved?;
-    output::note(format_args!("wrote {}", path.display()));
-    Ok(Verdict::of(report.ok))
+/// Prints the result, whatever becomes of the files.
+pub(super) fn publish(
+    report: &SweepReport,
+    document: Option<&Document>,
+    out: &Path,
+    json: bool,
+) -> Result<Verdict, Failure> {
+    let files = files::of_sweep(report, |words| output::command_line(words.iter().copied()));
+    let text = (!json).then(|| terminal::sweep(report, output::replay_command));
+    output::publish(out, &files, report, text)?;
+    let errors = ThresholdResult::errors(&report.thresholds, document);
+    output::conclude(report.ok, !report.failures.is_empty(), errors)
 }
 
 fn parse_seeds(text: &str) -> Result<Range<u64>, &'static str> {

@@ -1,12 +1,19 @@
 //! Latency histograms and load over time.
 
+mod latency;
+
 use hdrhistogram::Histogram;
 
+pub use self::latency::{Latency, new_histogram};
 use crate::time::{Mono, Span};
 
-/// How many slices a run is cut into for the views over time.
+/// The most slices that a run is cut into for the views over time.
 const SLICES: usize = 480;
-const RECENT_MAX: usize = 8_192;
+/// A histogram costs more than a sum, so latencies over time are kept for longer intervals.
+const SLICES_PER_INTERVAL: usize = 2;
+/// The lengths that a slice under a day may have, so that slices begin at round times.
+const ROUND_SLICE_SECS: [i64; 15] =
+    [1, 2, 5, 10, 15, 30, 60, 150, 300, 900, 1_800, 3_600, 10_800, 21_600, 43_200];
 
 /// Everything measured in one run. A name is a family and a member: `request` and `signup`.
 #[derive(Clone, Debug)]
@@ -34,69 +41,14 @@ impl Name {
     }
 }
 
-/// An empty histogram of microseconds, to three significant figures.
-pub fn new_histogram() -> Histogram<u64> {
-    Histogram::new(3).expect("three figures are supported")
-}
-
-/// The samples of one histogram.
-#[derive(Clone, Debug)]
-pub struct Latency {
-    name: Name,
-    /// The latest samples. A small run never pays for a histogram's 100 kB of counters.
-    recent: Vec<u64>,
-    earlier: Option<Histogram<u64>>,
-}
-
-impl Latency {
-    pub fn name(&self) -> String {
-        self.name.joined()
-    }
-
-    pub fn histogram(&self) -> Histogram<u64> {
-        let mut histogram = new_histogram();
-        self.add_to(&mut histogram);
-        histogram
-    }
-
-    pub fn add_to(&self, total: &mut Histogram<u64>) {
-        self.earlier
-            .iter()
-            .for_each(|earlier| total.add(earlier).expect("the histogram grows to fit"));
-        record_all(&self.recent, total);
-    }
-
-    /// In microseconds.
-    pub fn quantile(&self, quantile: f64) -> u64 {
-        if self.earlier.is_some() {
-            return self.histogram().value_at_quantile(quantile);
-        }
-        let rank = (quantile * self.recent.len() as f64).ceil() as usize;
-        *self.recent.clone().select_nth_unstable(rank.max(1) - 1).1
-    }
-
-    #[inline]
-    fn record(&mut self, micros: u64) {
-        if self.recent.len() == RECENT_MAX {
-            record_all(&self.recent, self.earlier.get_or_insert_with(new_histogram));
-            self.recent.clear();
-        }
-        self.recent.push(micros);
-    }
-}
-
-fn record_all(samples: &[u64], histogram: &mut Histogram<u64>) {
-    samples
-        .iter()
-        .for_each(|micros| histogram.record(*micros).expect("the histogram grows to fit"));
-}
-
 /// An amount (requests, bytes) over time.
 #[derive(Clone, Debug)]
 pub struct Series {
     name: Name,
     second: i64,
     in_second: u64,
+    /// Whether it is a level, such as a queue's depth, which has peaks and no totals.
+    pub is_level: bool,
     /// The sum in each slice of the run.
     pub totals: Vec<u64>,
     /// The busiest second of each slice.
@@ -119,7 +71,9 @@ impl Series {
 
 impl Metrics {
     pub fn new(duration: Span) -> Metrics {
-        let slice = Span::from_secs(duration.secs() / SLICES as i64 + 1);
+        let shortest = duration.secs() / SLICES as i64 + 1;
+        let round = ROUND_SLICE_SECS.into_iter().find(|round| *round >= shortest);
+        let slice = round.map_or(Span::from_days(shortest / 86_400 + 1), Span::from_secs);
         Metrics { slice, latencies: Vec::new(), series: Vec::new() }
     }
 
@@ -128,22 +82,27 @@ impl Metrics {
         self.slice
     }
 
-    /// Adds a sample, taken at `_at`, to the histogram `family.member`.
-    pub fn record(&mut self, family: &'static str, member: &'static str, _at: Mono, sample: Span) {
+    /// The length of one of the [`Metrics::intervals`].
+    pub fn interval(&self) -> Span {
+        self.slice * SLICES_PER_INTERVAL as i64
+    }
+
+    /// Adds a sample, taken at `at`, to the histogram `family.member`.
+    pub fn record(&mut self, family: &'static str, member: &'static str, at: Mono, sample: Span) {
         let name = Name(family, member);
         let index = name.find(&self.latencies, |latency| latency.name).unwrap_or_else(|| {
-            self.latencies.push(Latency { name, recent: Vec::new(), earlier: None });
+            self.latencies.push(Latency::new(name));
             self.latencies.len() - 1
         });
+        let interval = self.slice_at(at) / SLICES_PER_INTERVAL;
         let micros = sample.clamp(Span::ZERO, Span::LIMIT).micros() as u64;
-        self.latencies[index].record(micros);
+        self.latencies[index].record(interval as u16, micros);
     }
 
     /// Adds an amount to the series `family.member`. Calls for one series come in time order.
     pub fn add(&mut self, family: &'static str, member: &'static str, at: Mono, amount: u64) {
-        let second = (at - Mono::ZERO).secs();
-        let slice = ((second / self.slice.secs()) as usize).min(SLICES - 1);
-        let series = self.series_mut(Name(family, member));
+        let (second, slice) = ((at - Mono::ZERO).secs(), self.slice_at(at));
+        let series = self.series_mut(Name(family, member), false);
         if series.second != second {
             (series.second, series.in_second) = (second, 0);
         }
@@ -152,20 +111,11 @@ impl Metrics {
         series.peaks[slice] = series.peaks[slice].max(series.in_second);
     }
 
-    /// Notes a level, such as a queue's depth. Such a series has peaks and no totals.
+    /// Notes a level, such as a queue's depth.
     pub fn level(&mut self, family: &'static str, member: &'static str, at: Mono, level: u64) {
-        let slice = (((at - Mono::ZERO).secs() / self.slice.secs()) as usize).min(SLICES - 1);
-        let peak = &mut self.series_mut(Name(family, member)).peaks[slice];
+        let slice = self.slice_at(at);
+        let peak = &mut self.series_mut(Name(family, member), true).peaks[slice];
         *peak = level.max(*peak);
-    }
-
-    fn series_mut(&mut self, name: Name) -> &mut Series {
-        let index = name.find(&self.series, |series| series.name).unwrap_or_else(|| {
-            let (totals, peaks) = (vec![0; SLICES], vec![0; SLICES]);
-            self.series.push(Series { name, second: 0, in_second: 0, totals, peaks });
-            self.series.len() - 1
-        });
-        &mut self.series[index]
     }
 
     pub fn latencies(&self) -> &[Latency] {
@@ -174,5 +124,31 @@ impl Metrics {
 
     pub fn series(&self) -> &[Series] {
         &self.series
+    }
+
+    /// In time order, each interval's number with each latency that has samples in it, and those
+    /// samples to two significant figures.
+    pub fn intervals(&self) -> impl Iterator<Item = (usize, &Latency, Histogram<u64>)> {
+        let of_each = self.latencies.iter().flat_map(|latency| {
+            latency.intervals().into_iter().map(move |interval| (latency, interval))
+        });
+        let mut all: Vec<_> = of_each.collect();
+        all.sort_by_key(|(_, interval)| interval.number);
+        all.into_iter()
+            .map(|(latency, interval)| (interval.number.into(), latency, interval.histogram()))
+    }
+
+    #[inline]
+    fn slice_at(&self, at: Mono) -> usize {
+        ((at.micros().max(0) / self.slice.micros()) as usize).min(SLICES - 1)
+    }
+
+    fn series_mut(&mut self, name: Name, is_level: bool) -> &mut Series {
+        let index = name.find(&self.series, |series| series.name).unwrap_or_else(|| {
+            let (totals, peaks) = (vec![0; SLICES], vec![0; SLICES]);
+            self.series.push(Series { name, second: 0, in_second: 0, is_level, totals, peaks });
+            self.series.len() - 1
+        });
+        &mut self.series[index]
     }
 }

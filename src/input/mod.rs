@@ -11,6 +11,7 @@ mod problem;
 mod scenario;
 mod sections;
 pub mod table;
+pub mod thresholds;
 
 pub use document::{Document, decode};
 pub use file::read_file;

@@ -1,14 +1,31 @@
 //! What people and programs read after a run.
+//!
+//! Any driver gets there the same way: it shows each line of its trace to a [`Chronicle`], makes a
+//! [`RunReport`] of its result, and saves what [`files::of_run`] returns.
 
 pub mod bracket;
+mod chronicle;
+pub(crate) mod compare;
 mod file;
+pub mod files;
+mod hdr;
 mod histogram;
+mod junit;
+mod measures;
+mod page;
 mod run;
 pub mod story;
 mod sweep;
 pub mod terminal;
+mod thresholds;
+mod units;
+pub(crate) mod vary;
 
+pub use chronicle::Chronicle;
 pub use file::{FORMAT, read_report};
 pub use histogram::HistogramSummary;
-pub use run::{RunReport, SeriesSummary, Told};
+pub use measures::{Measures, SeriesSummary};
+pub use page::of_table as table_page;
+pub use run::{RunReport, Told};
 pub use sweep::{Scope, Shard, SweepReport};
+pub use thresholds::{Outcome, ThresholdResult};

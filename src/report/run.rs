@@ -1,18 +1,21 @@
 //! `report.json`: the result of one run.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::story::{Line, Story};
-use super::{FORMAT, HistogramSummary};
+use super::{FORMAT, Measures, ThresholdResult};
 use crate::check::{Findings, Violation};
-use crate::events::{Latency, Series};
 use crate::input::Scenario;
+use crate::input::thresholds::Threshold;
 use crate::time::{Time, Zone};
 use crate::world::{Plan, RunResult};
 
+/// A key that is added later needs a default, so that stored reports still open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunReport {
     pub format: u32,
+    /// Whether every invariant and threshold held.
     pub ok: bool,
     pub seed: u64,
     pub digest: String,
@@ -21,16 +24,24 @@ pub struct RunReport {
     pub start: Time,
     pub end: Time,
     pub players: u64,
+    /// The command that runs it again.
+    pub command: String,
+    /// Whether the simulator's service times were measured on a real server.
+    pub calibrated: bool,
     #[serde(flatten)]
     pub findings: Findings,
-    pub histograms: Vec<HistogramSummary>,
-    pub series: Vec<SeriesSummary>,
+    pub thresholds: Vec<ThresholdResult>,
+    #[serde(flatten)]
+    pub measures: Measures,
     /// Every step, scripted or drawn, as an `[[at]]` table.
     pub plan: Vec<toml::Table>,
     /// The keys that `[swarm]` set for this seed.
     pub knobs: toml::Table,
     /// For the first violation of each cause.
     pub stories: Vec<Told>,
+    /// What only a live driver has to say.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub live: Map<String, Value>,
 }
 
 /// A violation, with the faults and events that led to it.
@@ -42,23 +53,8 @@ pub struct Told {
     pub earlier: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SeriesSummary {
-    pub name: String,
-    pub total: u64,
-    /// The most in one second, or the highest level.
-    pub peak: u64,
-}
-
 impl RunReport {
     pub fn new(scenario: &Scenario, plan: &Plan, result: &RunResult) -> RunReport {
-        let summary = |latency: &Latency| {
-            HistogramSummary::new(latency.name(), &latency.histogram(), result.clock)
-        };
-        let mut histograms: Vec<_> = result.metrics.latencies().iter().map(summary).collect();
-        histograms.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut series: Vec<_> = result.metrics.series().iter().map(SeriesSummary::new).collect();
-        series.sort_by(|a, b| a.name.cmp(&b.name));
         RunReport {
             format: FORMAT,
             ok: result.ok(),
@@ -69,13 +65,26 @@ impl RunReport {
             start: scenario.start,
             end: result.end,
             players: scenario.players.ids().count() as u64,
+            command: String::new(),
+            calibrated: scenario.server.calibrated,
             findings: result.findings.clone(),
-            histograms,
-            series,
+            thresholds: Vec::new(),
+            measures: Measures::of_run(&result.metrics, result.clock),
             plan: plan.steps.iter().map(|(step, _)| step.to_table(&scenario.zone)).collect(),
             knobs: plan.knobs.clone(),
             stories: Vec::new(),
+            live: Map::new(),
         }
+    }
+
+    /// Adds the thresholds to the verdict, unless the run stopped before `end`.
+    pub fn judge(&mut self, thresholds: &[Threshold], end: Time) {
+        let judge = |threshold| match self.end < end {
+            true => ThresholdResult::deferred(threshold),
+            false => ThresholdResult::judge(threshold, &self.measures),
+        };
+        self.thresholds = thresholds.iter().map(judge).collect();
+        self.ok &= self.thresholds.iter().all(ThresholdResult::passes);
     }
 
     pub fn tell<'a>(
@@ -88,11 +97,5 @@ impl RunReport {
             lines: story.lines(zone),
             earlier: story.dropped(),
         }));
-    }
-}
-
-impl SeriesSummary {
-    fn new(series: &Series) -> SeriesSummary {
-        SeriesSummary { name: series.name(), total: series.total(), peak: series.peak() }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::check::Subject;
-use crate::events::{Entry, Event, FaultEvent, ServerEvent};
+use crate::events::{ChampionshipEvent, Entry, Event, FaultEvent, ServerEvent};
 use crate::input::printable;
 use crate::time::{Time, Zone};
 
@@ -41,6 +41,10 @@ impl Story {
         let kept = match entry.event {
             _ if entry.at > self.until => return,
             Event::Fault(_) | Event::Server(_) => &mut self.faults,
+            // Long, and seldom the cause.
+            Event::Championship(ChampionshipEvent::Answered { .. }) if entry.at < self.until => {
+                return;
+            }
             _ if concerns(entry, &self.subjects) => &mut self.events,
             _ => return,
         };

@@ -5,10 +5,12 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, HistogramSummary};
+use super::{FORMAT, HistogramSummary, Measures, SeriesSummary, ThresholdResult};
 use crate::check::{Findings, InvariantResult, MarkerResult};
+use crate::input::thresholds::Threshold;
 use crate::world::{Clock, Failure, SlowSeed, Tally};
 
+/// A key that is added later needs a default, so that stored reports still open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepReport {
     pub format: u32,
@@ -24,7 +26,10 @@ pub struct SweepReport {
     pub events: u64,
     pub invariants: Vec<InvariantResult>,
     pub markers: Vec<MarkerResult>,
-    pub histograms: Vec<HistogramSummary>,
+    pub thresholds: Vec<ThresholdResult>,
+    /// Over all seeds; a series' peak is the highest in any of them.
+    #[serde(flatten)]
+    pub measures: Measures,
     pub slowest: Vec<SlowSeed>,
 }
 
@@ -35,6 +40,10 @@ pub struct Scope {
     pub scenario: String,
     /// A fingerprint of the build's behaviour: the digest of the range's first seed.
     pub build: String,
+    /// The scenario's file and overrides, as a command takes them.
+    pub arguments: Vec<String>,
+    /// Whether the simulator's service times were measured on a real server.
+    pub calibrated: bool,
     /// The first seed, and the one after the last.
     pub range: [u64; 2],
     pub shard: Shard,
@@ -71,8 +80,12 @@ impl fmt::Display for Shard {
 }
 
 impl SweepReport {
-    pub fn new(tally: Tally, scope: Scope, interrupted: bool) -> SweepReport {
-        let summary = |(name, histogram)| HistogramSummary::new(name, &histogram, Clock::Virtual);
+    pub fn new(
+        tally: Tally,
+        series: Vec<SeriesSummary>,
+        scope: Scope,
+        interrupted: bool,
+    ) -> SweepReport {
         let Findings { mut invariants, mut markers, .. } = tally.findings;
         invariants.sort_by(|a, b| a.name.cmp(&b.name));
         markers.sort_by(|a, b| a.name.cmp(&b.name));
@@ -87,16 +100,28 @@ impl SweepReport {
             events: tally.events,
             invariants,
             markers,
-            histograms: tally.histograms.into_iter().map(summary).collect(),
+            thresholds: Vec::new(),
+            measures: Measures::new(tally.histograms, series, Clock::Virtual),
             slowest: tally.slowest,
         }
+    }
+
+    /// Adds the thresholds to the verdict. A shard only notes them, for [`SweepReport::merge`].
+    pub fn judge(&mut self, thresholds: &[Threshold]) {
+        let judge = |threshold| match self.scope.shard {
+            Shard::WHOLE => ThresholdResult::judge(threshold, &self.measures),
+            _ => ThresholdResult::deferred(threshold),
+        };
+        self.thresholds = thresholds.iter().map(judge).collect();
+        self.ok &= self.thresholds.iter().all(ThresholdResult::passes);
     }
 
     /// Joins all the shards of one sweep, each named for messages, into the unsharded result.
     pub fn merge(mut shards: Vec<(String, SweepReport)>) -> Result<SweepReport, String> {
         shards.sort_by_key(|(_, report)| report.scope.shard.index);
         let (first_name, first) = shards.first().ok_or("there are no shards")?.clone();
-        let (mut total, mut previous) = (Tally::default(), String::new());
+        let damaged = |name: &str| format!("the report in {name} is damaged");
+        let (mut total, mut series, mut previous) = (Tally::default(), Vec::new(), String::new());
         let count = first.scope.shard.count;
         let given = shards.len() as u32;
         for (name, report) in &shards {
@@ -113,15 +138,19 @@ impl SweepReport {
             } else if report.interrupted {
                 return Err(format!("shard {shard} in {name} was interrupted; run it again"));
             }
-            total.merge(
-                report.into_tally().ok_or_else(|| format!("the report in {name} is damaged"))?,
-            );
+            report.measures.series.iter().for_each(|it| it.clone().add_to(&mut series));
+            total.merge(report.into_tally().ok_or_else(|| damaged(&name))?);
             previous = name;
         }
         if given < count {
             return Err(format!("shard {given}/{count} is missing"));
         }
-        Ok(SweepReport::new(total, Scope { shard: Shard::WHOLE, ..first.scope }, false))
+        let thresholds = first.thresholds.iter().map(|it| Threshold::parse(&it.name, &it.rule));
+        let thresholds: Result<Vec<_>, _> = thresholds.collect();
+        let mut whole =
+            SweepReport::new(total, series, Scope { shard: Shard::WHOLE, ..first.scope }, false);
+        whole.judge(&thresholds.map_err(|_| damaged(&first_name))?);
+        Ok(whole)
     }
 
     fn into_tally(self) -> Option<Tally> {
@@ -138,7 +167,7 @@ impl SweepReport {
                 violations: Vec::new(),
             },
             failures: self.failures,
-            histograms: self.histograms.into_iter().map(decode).collect::<Option<_>>()?,
+            histograms: self.measures.histograms.into_iter().map(decode).collect::<Option<_>>()?,
             slowest: self.slowest,
         })
     }

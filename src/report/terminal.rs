@@ -2,31 +2,40 @@
 
 use std::fmt::Write;
 
-use super::{HistogramSummary, RunReport, Scope, SweepReport, Told};
+use unicode_width::UnicodeWidthStr;
+
+pub use super::units::{count, micros};
+use super::units::{counted, percent};
+use super::{
+    HistogramSummary, Measures, Outcome, RunReport, Scope, SweepReport, ThresholdResult, Told,
+};
 use crate::check::{Findings, Violation};
 use crate::input::printable;
-use crate::time::{Span, Zone};
+use crate::time::Zone;
+
+pub(super) const UNCALIBRATED: &str = "The service times are not calibrated: request latencies and \
+    capacity follow from assumed costs. `liveops load` measures them.";
 
 /// The whole result, with the verdict last, where the eye lands.
-pub fn run(report: &RunReport, zone: &Zone) -> String {
+pub fn run(report: &RunReport, bracket: String, zone: &Zone) -> String {
     let firsts = report.findings.first_of_each_cause();
     let violations = firsts.map(|found| violation(found, zone) + "\n").collect();
     paragraphs([
         heading(report, zone),
         invariants(&report.findings),
-        latencies(&report.histograms),
-        series(report),
+        measures(&report.measures, report.calibrated),
+        bracket,
+        thresholds(&report.thresholds),
         violations,
-        verdict(&report.findings),
+        verdict(report),
     ])
 }
 
 /// What led to each violation, or else the faults that were survived.
 pub fn replay(report: &RunReport, zone: &Zone) -> String {
     let stories = report.stories.iter().map(|told| story(told, zone));
-    paragraphs(
-        [heading(report, zone)].into_iter().chain(stories).chain([verdict(&report.findings)]),
-    )
+    let closing = [thresholds(&report.thresholds), verdict(report)];
+    paragraphs([heading(report, zone)].into_iter().chain(stories).chain(closing))
 }
 
 /// `replay_command` gives the command for an incident's path.
@@ -48,22 +57,30 @@ pub fn sweep(report: &SweepReport, replay_command: impl Fn(&str) -> String) -> S
         + &never("markers never reached", unreached, report.markers.len());
     let failures = report.failures.iter().map(|failure| {
         format!(
-            "{} ({}): {} seeds, the first {}\n  {}\n  shrunk from {} plan steps to {} in {} runs\n  {}\n",
-            printable(&failure.invariant), printable(&failure.cause), count(failure.count), failure.seed,
-            printable(&failure.message), failure.steps_before, failure.steps_after, failure.runs,
+            "{} ({}): {}, the first {}\n  {}\n  shrunk from {} plan steps to {} in {} runs\n  {}\n",
+            printable(&failure.invariant),
+            printable(&failure.cause),
+            counted(failure.count, "seed"),
+            failure.seed,
+            printable(&failure.message),
+            failure.steps_before,
+            failure.steps_after,
+            failure.runs,
             printable(&replay_command(&failure.incident)),
         )
     });
-    let verdict = match report.failures.len() {
-        0 => format!("ok: {} seeds held", count(report.seeds)),
-        kinds => format!("FAILED in {kinds} ways"),
-    };
-    paragraphs(
-        [heading, latencies(&report.histograms), coverage]
-            .into_iter()
-            .chain(failures)
-            .chain([verdict]),
-    )
+    let opening = [heading, measures(&report.measures, report.scope.calibrated), coverage];
+    let closing = [thresholds(&report.thresholds), sweep_verdict(report)];
+    paragraphs(opening.into_iter().chain(failures).chain(closing))
+}
+
+fn sweep_verdict(report: &SweepReport) -> String {
+    let ways = (!report.failures.is_empty())
+        .then(|| format!("in {}", counted(report.failures.len() as u64, "way")));
+    match ways.into_iter().chain(unmet(&report.thresholds)).collect::<Vec<_>>().as_slice() {
+        [] => format!("ok: {} held", counted(report.seeds, "seed")),
+        reasons => format!("FAILED {}", reasons.join(", ")),
+    }
 }
 
 fn never<'a>(what: &str, names: impl Iterator<Item = &'a str>, of: usize) -> String {
@@ -83,7 +100,7 @@ fn story(told: &Told, zone: &Zone) -> String {
         .collect()
 }
 
-fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
+pub(super) fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -115,10 +132,12 @@ pub fn violation(violation: &Violation, zone: &Zone) -> String {
     )
 }
 
-pub fn verdict(findings: &Findings) -> String {
+pub fn verdict(report: &RunReport) -> String {
+    let findings = &report.findings;
+    let broken = findings.broken().into_iter().map(printable).chain(unmet(&report.thresholds));
     let evaluated = findings.invariants.iter().filter(|invariant| invariant.checks > 0).count();
     let reached = findings.markers.iter().filter(|marker| marker.count > 0).count();
-    match findings.broken().as_slice() {
+    match broken.collect::<Vec<_>>().as_slice() {
         [] => format!(
             "ok: {evaluated} invariants held, {} not evaluated; {reached} of {} markers reached",
             findings.invariants.len() - evaluated,
@@ -151,54 +170,58 @@ pub fn latencies(histograms: &[HistogramSummary]) -> String {
     table(&["latency", "clock", "count", "p50", "p90", "p99", "max"], rows)
 }
 
-fn series(report: &RunReport) -> String {
-    let rows = report.series.iter().map(|series| {
-        let total = if series.total > 0 { count(series.total) } else { String::new() };
-        let unit = if series.total > 0 { "/s" } else { "" };
-        vec![series.name.clone(), total, count(series.peak) + unit]
+fn measures(measures: &Measures, calibrated: bool) -> String {
+    let rows = measures.series.iter().map(|series| {
+        let share = measures.share(&series.name).map(percent).unwrap_or_default();
+        vec![series.name.clone(), series.show_total(), series.show_peak(), share]
     });
-    table(&["load", "total", "peak"], rows)
+    let caveat = (measures.is_virtual() && !calibrated).then(|| format!("{UNCALIBRATED}\n"));
+    paragraphs([
+        latencies(&measures.histograms),
+        table(&["load", "total", "peak", "share"], rows),
+        caveat.unwrap_or_default(),
+    ])
+}
+
+fn thresholds(results: &[ThresholdResult]) -> String {
+    let rows = results.iter().map(|result| {
+        let value = result.value.map(|_| result.detail.clone()).unwrap_or_default();
+        vec![result.title(), value, outcome(result.outcome).to_owned()]
+    });
+    table(&["threshold", "measured", "result"], rows)
+}
+
+pub(super) fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Held => "held",
+        Outcome::Failed => "FAILED",
+        Outcome::Error => "ERROR",
+        Outcome::Deferred => "not judged",
+    }
+}
+
+fn unmet(results: &[ThresholdResult]) -> impl Iterator<Item = String> {
+    let unmet = results.iter().filter(|result| !result.passes());
+    unmet.map(|result| format!("threshold {}", printable(&result.title())))
 }
 
 /// The first column is set left and the others right. Empty if there are no rows.
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let mut lines = vec![header.iter().map(ToString::to_string).collect::<Vec<_>>()];
+    let mut lines = vec![header.iter().map(|cell| printable(cell)).collect::<Vec<_>>()];
     lines.extend(rows.map(|row| row.iter().map(|cell| printable(cell)).collect()));
     if lines.len() == 1 {
         return String::new();
     }
-    let widest = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
+    let widest = |column: usize| lines.iter().map(|line| line[column].width()).max();
     let widths: Vec<usize> = (0..header.len()).filter_map(widest).collect();
     let mut text = String::new();
     for line in &lines {
-        let _ = write!(text, "{:<1$}", line[0], widths[0]);
-        for (cell, width) in line.iter().zip(&widths).skip(1) {
-            let _ = write!(text, "  {cell:>width$}");
-        }
-        text.push('\n');
+        let mut cells = line.iter().zip(&widths).map(|(cell, width)| (cell, width - cell.width()));
+        let first = cells.next().map(|(cell, room)| cell.clone() + &" ".repeat(room));
+        let row = cells.fold(first.unwrap_or_default(), |row, (cell, room)| {
+            row + &" ".repeat(2 + room) + cell
+        });
+        let _ = writeln!(text, "{}", row.trim_end());
     }
     text
-}
-
-/// With commas between the thousands.
-pub fn count(number: u64) -> String {
-    match number / 1_000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", count(thousands), number % 1_000),
-    }
-}
-
-/// A latency to about three figures.
-pub fn micros(micros: u64) -> String {
-    let scaled = |unit: f64, name: &str| {
-        let value = micros as f64 / unit;
-        let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
-        format!("{value:.decimals$}{name}")
-    };
-    match micros {
-        0..1_000 => format!("{micros}us"),
-        1_000..1_000_000 => scaled(1e3, "ms"),
-        1_000_000..60_000_000 => scaled(1e6, "s"),
-        _ => Span::from_secs((micros / 1_000_000) as i64).to_string(),
-    }
 }

@@ -1,0 +1,71 @@
+//! HdrHistogram's own file formats: the percentile distribution and the interval log.
+
+use std::fmt::Write;
+use std::time::SystemTime;
+
+use hdrhistogram::Histogram;
+use hdrhistogram::serialization::V2DeflateSerializer;
+use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
+
+use crate::events::Latency;
+use crate::time::{Span, Time};
+use crate::world::Clock;
+
+/// The tools that read these files expect milliseconds.
+const MICROS_PER_UNIT: f64 = 1_000.0;
+const TICKS_PER_HALF_DISTANCE: u32 = 5;
+
+/// A histogram's name as a file name or a tag, neither of which can hold every character.
+pub(super) fn safe_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter), "_")
+}
+
+/// The text of a `.hgrm` file, in milliseconds.
+pub(super) fn distribution(histogram: &Histogram<u64>) -> String {
+    let mut text = "       Value     Percentile TotalCount 1/(1-Percentile)\n\n".to_owned();
+    let mut total = 0;
+    for step in histogram.iter_quantiles(TICKS_PER_HALF_DISTANCE) {
+        total += step.count_since_last_iteration();
+        let value = step.value_iterated_to() as f64 / MICROS_PER_UNIT;
+        let quantile = step.quantile_iterated_to();
+        let _ = write!(text, "{value:12.3} {quantile:2.12} {total:10}");
+        if quantile < 1.0 {
+            let _ = write!(text, " {:14.2}", 1.0 / (1.0 - quantile));
+        }
+        text.push('\n');
+    }
+    let [mean, deviation, max] = [histogram.mean(), histogram.stdev(), histogram.max() as f64]
+        .map(|micros| micros / MICROS_PER_UNIT);
+    let buckets = usize::from(histogram.buckets());
+    let sub_buckets = 2 * histogram.distinct_values() / (buckets + 1);
+    let _ = writeln!(text, "#[Mean    = {mean:12.3}, StdDeviation   = {deviation:12.3}]");
+    let _ = writeln!(text, "#[Max     = {max:12.3}, Total count    = {total:12}]");
+    let _ = writeln!(text, "#[Buckets = {buckets:12}, SubBuckets     = {sub_buckets:12}]");
+    text
+}
+
+/// An interval log in microseconds, with a tag for each histogram.
+pub(super) fn interval_log<'a>(
+    start: Time,
+    length: Span,
+    clock: Clock,
+    intervals: impl Iterator<Item = (usize, &'a Latency, Histogram<u64>)>,
+) -> Vec<u8> {
+    const IN_MEMORY: &str = "writing to memory succeeds";
+    let start = SystemTime::UNIX_EPOCH + (start - Time::EPOCH).to_duration();
+    let (mut log, mut serializer) = (Vec::new(), V2DeflateSerializer::new());
+    let mut writer = IntervalLogWriterBuilder::new()
+        .add_comment(&format!("[Latencies in microseconds of {clock} time]"))
+        .with_start_time(start)
+        .with_base_time(start)
+        .with_max_value_divisor(MICROS_PER_UNIT)
+        .begin_log_with(&mut log, &mut serializer)
+        .expect(IN_MEMORY);
+    for (number, latency, histogram) in intervals {
+        let (from, name) = ((length * number as i64).to_duration(), safe_name(&latency.name()));
+        writer
+            .write_histogram(&histogram, from, length.to_duration(), Tag::new(&name))
+            .expect(IN_MEMORY);
+    }
+    log
+}

@@ -1,0 +1,131 @@
+// Line charts, on uPlot.
+
+const FONT = '12px system-ui, sans-serif';
+/** Charts over time leave this much on each side, so that they line up with the timeline. */
+const GUTTER = innerWidth < 700 ? 90 : 170;
+const SCROLLBAR = 16;
+const LATENCY_TICKS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 6e7, 6e8, 36e8, 216e8, 864e8, 864e9];
+
+const styles = getComputedStyle(document.documentElement);
+const color = (name) => styles.getPropertyValue(`--${name}`).trim();
+const plots = [];
+
+document.documentElement.style.setProperty('--gutter', `${GUTTER}px`);
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => {
+  plots.forEach((plot) => plot.redraw(false));
+});
+
+/** Puts a plot in `holder`, and keeps it as wide as that. */
+function mount(holder, options, data, spare = 0) {
+  const plot = new uPlot({ width: 600, ...options }, data, holder);
+  plots.push(plot);
+  new ResizeObserver(() => requestAnimationFrame(() => {
+    const width = holder.offsetWidth - spare;
+    if (width > GUTTER && width !== plot.width) plot.setSize({ width, height: options.height });
+  })).observe(holder);
+  return plot;
+}
+
+function axis(options) {
+  const line = { stroke: () => color('line'), width: 1 };
+  return { stroke: () => color('faint'), font: FONT, labelFont: FONT, grid: line, ticks: line, ...options };
+}
+
+function line(label, index, show, options = {}) {
+  const palette = () => color('palette').split(/\s+/);
+  const stroke = () => palette()[index % palette().length];
+  const dash = index >= palette().length ? [6, 3] : undefined;
+  const value = (_, y) => (y === null || y === undefined ? '' : show(y));
+  return { label, stroke, dash, width: 1.5, value, ...options };
+}
+
+const LEGEND = { markers: { fill: (plot, index) => plot.series[index].stroke?.(), width: 0 } };
+
+/** Latencies are plotted as logarithms, with ticks at round times. */
+const latencyScale = {
+  plotted: (value) => Math.log10(Math.max(value, 1)),
+  show: (y) => micros(10 ** y),
+  range(_, low, high) {
+    const ticks = LATENCY_TICKS.map(Math.log10);
+    return [ticks.findLast((y) => y < (low ?? 3)) ?? 0, ticks.find((y) => y > (high ?? 3)) ?? high];
+  },
+  splits(plot, _, low, high) {
+    const ticks = LATENCY_TICKS.map(Math.log10).filter((y) => low <= y && y <= high);
+    return ticks.filter((_, index) => ticks.length < plot.height / 30 || index % 2 === 0);
+  },
+};
+
+const linearScale = (show) => ({ show, range: (_, low, high) => [0, high > 0 ? high * 1.08 : 1] });
+
+function valueAxis({ show, splits }, size) {
+  return axis({ size, values: (_, ticks) => ticks.map(show), ...(splits && { splits }) });
+}
+
+/** `x` has the `values`, and may have `splits`, `show` and `label`. `lines` are names and values. */
+function lineChart(title, x, scale, lines, options = {}) {
+  const holder = h('div.plot');
+  const pad = x.pad ?? 0;
+  const labels = { values: (_, ticks) => ticks.map(x.show ?? String), label: x.label };
+  mount(holder, {
+    height: 250,
+    padding: [10, 30, 0, 0],
+    legend: LEGEND,
+    cursor: { y: false, drag: { x: false } },
+    scales: { x: { time: false, range: (_, low, high) => [low - pad, high + pad] }, y: { range: scale.range } },
+    axes: [axis({ size: 30, labelSize: 18, ...labels, splits: x.splits }), valueAxis(scale, 82)],
+    series: [{}, ...lines.map(([name], index) => line(name, index, scale.show, options))],
+  }, [x.values, ...lines.map(([, values]) => values)]);
+  return h('div', h('h3', title), holder);
+}
+
+/** The options that tie a plot's horizontal axis to the clock's zoom. */
+function onClock(clock, axisOptions = {}) {
+  const ready = (plot) => {
+    const follow = ([min, max]) => plot.setScale('x', { min, max });
+    clock.onZoom(follow);
+    plot.over.addEventListener('dblclick', () => clock.zoom(0, clock.length));
+    plot.over.addEventListener('wheel', (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      clock.scale(event.deltaY < 0 ? 0.8 : 1.25, plot.posToVal(plot.cursor.left, 'x'));
+    }, { passive: false });
+  };
+  const setSelect = (plot) => {
+    const { left, width } = plot.select;
+    if (width > 3) clock.zoom(plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x'));
+    plot.setSelect({ width: 0, height: 0 }, false);
+  };
+  return {
+    cursor: { y: false, drag: { setScale: false }, bind: { dblclick: () => null } },
+    scale: { time: false, range: () => clock.range },
+    hooks: { ready: [ready], setSelect: [setSelect] },
+    axis: axis({
+      size: 44,
+      splits: (plot, _, from, to) => clock.ticks(from, to, (plot.width - GUTTER) / 95),
+      values: (_, ticks) => clock.labels(ticks),
+      ...axisOptions,
+    }),
+  };
+}
+
+/** Steps over time, with the faults behind them. `set` replaces the values of all its lines. */
+function timeChart(title, timeline, stepMs, scale, names) {
+  const holder = h('div.plot.over-time');
+  const time = onClock(timeline.clock);
+  const steps = Math.ceil(timeline.clock.length / stepMs);
+  // Each value holds across its step, so it has a point at both edges.
+  const edges = Array.from({ length: 2 * steps }, (_, index) => ((index + 1) >> 1) * stepMs);
+  const plot = mount(holder, {
+    height: 200,
+    padding: [10, 0, 0, 0],
+    legend: LEGEND,
+    cursor: time.cursor,
+    scales: { x: time.scale, y: { range: scale.range } },
+    axes: [time.axis, valueAxis(scale, GUTTER)],
+    series: [{}, ...names.map((name, index) => line(name, index, scale.show, { points: { show: false } }))],
+    hooks: { ...time.hooks, drawClear: [(plot) => timeline.shade(plot)] },
+  }, [edges, ...names.map(() => edges.map(() => null))], SCROLLBAR);
+  const set = (lines) => plot.setData([edges, ...lines.map((values) => edges.map((_, index) => values[index >> 1] ?? null))]);
+  return { element: h('div', h('h3', title), holder), set };
+}
+

@@ -1,0 +1,88 @@
+// What held and what broke.
+
+const OUTCOMES = {
+  held: ['good', 'held'],
+  failed: ['bad', 'failed'],
+  error: ['bad', 'error'],
+  deferred: ['faint', 'not judged'],
+};
+const isUnmet = ({ outcome }) => outcome === 'failed' || outcome === 'error';
+
+/** The top of the page: the verdict, what broke, and the command that shows it again. */
+function verdict({ ok, invariants, markers, thresholds }, facts, commandText) {
+  const broken = invariants.filter(({ violations }) => violations > 0);
+  const evaluated = invariants.filter(({ checks }) => checks > 0).length;
+  const unmet = thresholds.filter(isUnmet);
+  const met = thresholds.filter(({ outcome }) => outcome === 'held').length;
+  const list = (parts) => parts.filter(Boolean).join(', ');
+  const held = list([
+    `${counted(evaluated - broken.length, 'invariant')} held`,
+    met > 0 && `${counted(met, 'threshold')} met`,
+  ]);
+  const failed = list([
+    broken.length > 0 && `${counted(broken.length, 'invariant')} broke`,
+    unmet.length > 0 && `${counted(unmet.length, 'threshold')} not met`,
+  ]);
+  const reached = markers.filter((marker) => marker.count > 0).length;
+  const coverage = `${counted(invariants.length - evaluated, 'invariant')} not evaluated; `
+    + `${reached} of ${markers.length} rare situations reached.`;
+  const item = (name, text) => h('p', h('b.bad', `✗ ${name}`), ' ', text);
+  return h(ok ? 'header.good' : 'header.bad',
+    h('h1', ok ? `Passed: ${held}` : `Failed: ${failed}`),
+    broken.map(({ name, says, violations }) => item(name, `broke ${counted(violations, 'time')}. It requires that ${says}.`)),
+    unmet.map(({ name, rule, outcome, detail }) => item(`${name} ${rule}`, outcome === 'failed' ? `measured ${detail}.` : detail)),
+    h('p', ok ? '' : `${held}; `, coverage),
+    h('p.faint', facts),
+    command(commandText));
+}
+
+function violationsSection(violations, timeline) {
+  const { clock } = timeline;
+  const row = (style, at, text) => h(`div.${style}`, h('time', clock.showExactly(clock.at(at))), h('span', text));
+  const finding = ([, [first, ...others]], index) => {
+    const { invariant, cause, at, message, lines, earlier } = first;
+    const lead = lines.slice(-4)[0]?.[0] ?? at;
+    const visit = h('button', { onclick: () => timeline.visit(clock.at(lead), clock.at(at)) }, 'Show on the timeline');
+    const story = h('div.story',
+      earlier > 0 && h('div.faint', `${counted(earlier, 'earlier line')} left out; --trace has them all`),
+      lines.map(([at, fault, text]) => row(fault ? 'warn' : 'event', at, text)),
+      row('bad', at, `${invariant} is broken`));
+    return h('div.finding',
+      h('div.tools', h('b', invariant), h('span.faint', `(${cause}) at ${clock.show(clock.at(at))}`), visit),
+      h('p', message),
+      lines.length > 0 && h('details', { open: index === 0 }, h('summary', 'What led to it'), story),
+      others.length > 0 && h('p.faint', `Again at ${others.map((it) => clock.show(clock.at(it.at))).join(' and ')}.`));
+  };
+  const causes = groupBy(violations, ({ invariant, cause }) => `${invariant} ${cause}`);
+  return causes.length > 0 && section('Violations', causes.map(finding));
+}
+
+function failuresSection(failures, seeds) {
+  const finding = (it) => h('div.finding',
+    h('p', h('b', it.invariant), h('span.faint', ` (${it.cause})`), ` in ${count(it.count)} of ${counted(seeds, 'seed')}`),
+    h('p', `Seed ${it.seed}: ${it.message}`),
+    h('p.faint', `Shrunk from ${counted(it.steps_before, 'plan step')} to ${it.steps_after}.`),
+    command(it.command));
+  return failures.length > 0 && section('Failures by cause', failures.toSorted((a, b) => b.count - a.count).map(finding));
+}
+
+function thresholdsSection(thresholds) {
+  const row = ({ name, rule, outcome, detail }) => [name, rule, detail, h(`b.${OUTCOMES[outcome][0]}`, OUTCOMES[outcome][1])];
+  return thresholds.length > 0 && section('Thresholds', table(['Of', 'Rule', 'Measured', 'Result'], thresholds.map(row)));
+}
+
+function invariantsSection(invariants) {
+  const rank = ({ checks, violations }) => (violations > 0 ? 0 : checks > 0 ? 1 : 2);
+  const result = (it) => [h('b.bad', `broke × ${count(it.violations)}`), h('span.good', 'held'), h('span.faint', 'not evaluated')][rank(it)];
+  const rows = invariants.toSorted((a, b) => rank(a) - rank(b)).map((it) => [it.name, it.says, count(it.checks), result(it)]);
+  return section('Invariants', table(['Invariant', 'Requires that', '>Checks', '>Result'], rows));
+}
+
+function markersSection(markers) {
+  const rows = markers.toSorted((a, b) => (a.count > 0) - (b.count > 0))
+    .map((it) => [it.name, it.count > 0 ? count(it.count) : h('span.faint', 'never')]);
+  const half = Math.ceil(rows.length / 2);
+  return rows.length > 0 && section('Markers', h('p.faint', 'Rare situations, and how often each was reached.'),
+    h('div.grid', [rows.slice(0, half), rows.slice(half)].map((rows) => table(['Marker', '>Reached'], rows))));
+}
+

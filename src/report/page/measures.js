@@ -1,0 +1,83 @@
+// Latency and load.
+
+const familyOf = (name) => name.split('.')[0];
+const memberOf = (name) => name.slice(name.indexOf('.') + 1);
+const FAMILY_TITLES = { request: 'Requests', requests: 'Requests', download: 'Downloads', server: 'Server' };
+const familyTitle = (family) => FAMILY_TITLES[family] ?? family[0].toUpperCase() + family.slice(1);
+const caveat = (text) => text && h('p.warn', text.replaceAll('`', ''));
+
+function percentileChart(family, histograms) {
+  const perNine = histograms[0].points_per_nine;
+  const points = Math.max(perNine + 1, ...histograms.map(({ curve }) => curve.length));
+  const x = {
+    values: Array.from({ length: points }, (_, point) => point / perNine),
+    splits: (_, __, ___, last) => [0, Math.log10(2), 1, 2, 3, 4, 5, 6, 7, 8, 9].filter((nines) => nines <= last),
+    show: (nines) => (nines ? `p${Number((100 - 100 / 10 ** nines).toFixed(7))}` : ''),
+  };
+  const lines = histograms.map(({ name, curve }) => {
+    return [memberOf(name), x.values.map((_, point) => (point < curve.length ? latencyScale.plotted(curve[point]) : null))];
+  });
+  const title = [`${familyTitle(family)} by percentile`, clockBadge(histograms[0].clock)];
+  return lineChart(title, x, latencyScale, lines, { points: { show: (_, index) => histograms[index - 1].count === 1 } });
+}
+
+function latencySection({ histograms, caveat: text }) {
+  if (histograms.length === 0) return null;
+  const rows = histograms.map((it) => [it.name, it.clock, count(it.count), ...it.figures.map(micros)]);
+  const families = groupBy(histograms, ({ name }) => familyOf(name));
+  return section('Latency', caveat(text),
+    h('div.grid', families.map(([family, members]) => percentileChart(family, members))),
+    table(['Histogram', 'Clock', '>Samples', '>p50', '>p90', '>p99', '>p99.9', '>Max'], rows));
+}
+
+function shadingNote(timeline) {
+  return timeline.overview.length > 0 && h('span.faint', 'Faults are shaded in the colours of the timeline.');
+}
+
+function latencyOverTimeSection({ latencies, interval_ms: step }, timeline, clock) {
+  const families = groupBy(Object.keys(latencies), familyOf);
+  if (families.length === 0) return null;
+  const charts = families.map(([family, names]) => {
+    return [names, timeChart([familyTitle(family), clockBadge(clock)], timeline, step, latencyScale, names.map(memberOf))];
+  });
+  const show = (statistic) => charts.forEach(([names, chart]) => chart.set(names.map((name) => {
+    const values = [];
+    for (const [interval, ...figures] of latencies[name]) values[interval] = latencyScale.plotted(figures[statistic]);
+    return values;
+  })));
+  show(1);
+  const picker = choice(`In each ${micros(step * 1e3)}, the`, ['p50', 'p99', 'maximum'], 1, show);
+  return section('Latency over time', h('div.tools', picker, shadingNote(timeline)), charts.map(([, chart]) => chart.element));
+}
+
+/** For each unit of series: the words of its chart's title, and how it shows a value. */
+const LOAD_UNITS = {
+  count: ['a second', plainNumber],
+  bytes: ['bandwidth', bitRate],
+  level: ['depth, at its highest', plainNumber],
+};
+
+function loadCharts({ series, slice_ms: step }, timeline, clock) {
+  const groups = groupBy(Object.keys(series), (name) => `${familyOf(name)} ${series[name].unit}`);
+  const charts = groups.map(([, names]) => {
+    const { unit } = series[names[0]];
+    const [words, show] = LOAD_UNITS[unit];
+    const subject = names.length === 1 && unit === 'level' ? ` ${memberOf(names[0])} ` : unit === 'count' ? ' ' : ': ';
+    const title = [familyTitle(familyOf(names[0])) + subject + words, clockBadge(clock)];
+    const labels = names.map((name) => memberOf(name).replace(/_bytes$/, ''));
+    return [names, timeChart(title, timeline, step, linearScale(show), labels)];
+  });
+  const seconds = (slice) => Math.min(step, timeline.clock.length - slice * step) / SECOND;
+  const show = (average) => charts.forEach(([names, chart]) => chart.set(names.map((name) => {
+    const { unit, totals, peaks } = series[name];
+    return average && unit !== 'level' ? totals.map((total, slice) => total / seconds(slice)) : peaks;
+  })));
+  show(0);
+  const picker = choice(`In each ${micros(step * 1e3)}, the`, ['busiest second', 'average'], 0, show);
+  return [h('div.tools', picker, shadingNote(timeline)), charts.map(([, chart]) => chart.element)];
+}
+
+function loadSection({ series }, charts) {
+  return series.length > 0 && section('Load', charts, table(['Series', '>Total', '>Peak', '>Share'], series));
+}
+

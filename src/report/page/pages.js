@@ -1,0 +1,98 @@
+// Each kind of page: its header, then its sections.
+
+function runPage(data) {
+  const timeline = new Timeline(data.timeline, data.violations);
+  const knobs = Object.entries(data.knobs).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  const live = Object.entries(data.live).map(([key, value]) => [key.replaceAll('_', ' '), JSON.stringify(value)]);
+  const facts = [
+    `Seed ${data.seed}`, `digest ${data.digest}`, `${micros(timeline.clock.length * 1e3)} of ${data.clock} time`,
+    counted(data.players, 'player'), counted(data.steps, 'plan step'), counted(data.events, 'event'), ...knobs,
+  ];
+  return [
+    verdict(data, facts.join(' · '), data.command),
+    timeline.section(),
+    violationsSection(data.violations, timeline),
+    thresholdsSection(data.thresholds),
+    live.length > 0 && section('Live server', table(['', ''], live)),
+    latencySection(data.measures),
+    latencyOverTimeSection(data.over_time, timeline, data.clock),
+    loadSection(data.measures, loadCharts(data.over_time, timeline, data.clock)),
+    championshipSection(data.boards, timeline.clock),
+    invariantsSection(data.invariants),
+    markersSection(data.markers),
+  ];
+}
+
+function sweepPage(data) {
+  const facts = [
+    `${counted(data.seeds, 'seed')} of ${data.range}`, data.shard && `shard ${data.shard}`,
+    data.interrupted && 'interrupted', `digest ${data.digest}`, counted(data.events, 'event'),
+  ];
+  const slowest = data.slowest.map((it) => [it.seed, it.histogram, micros(it.p99_us), h('code', it.command)]);
+  return [
+    verdict(data, facts.filter(Boolean).join(' · '), data.command),
+    failuresSection(data.failures, data.seeds),
+    thresholdsSection(data.thresholds),
+    latencySection(data.measures),
+    slowest.length > 0 && section('Slowest seeds', table(['Seed', 'Slowest request', '>p99, virtual', 'Run it'], slowest)),
+    loadSection(data.measures, h('p.faint', 'In virtual time. Totals are over all seeds, and a peak is the highest in any.')),
+    invariantsSection(data.invariants),
+    markersSection(data.markers),
+  ];
+}
+
+/** The title and scale of each chart of a varied run, and the figures that are its lines. */
+const SIZING_CHARTS = [
+  ['Request latency', latencyScale, { p50: 'request_p50_us', p99: 'request_p99_us' }],
+  ['Peak requests a second', linearScale(plainNumber), { arrived: 'peak_requests_per_s' }],
+  ['Rejected share', linearScale((share) => `${figures(share * 100)}%`), { rejected: 'rejected_share' }],
+  ['Download time to ready', latencyScale, { p50: 'download_p50_us', p99: 'download_p99_us' }],
+  ['Peak Gbit/s', linearScale(figures), { edge: 'peak_edge_gbit_per_s', origin: 'peak_origin_gbit_per_s' }],
+  ['Bytes', linearScale(byteCount), { edge: 'edge_bytes', origin: 'origin_bytes' }],
+];
+
+function varyPage({ ok, seed, key, runs, table: [head, ...rows], ...data }) {
+  const indexes = runs.map((_, index) => index);
+  const show = (index) => `${runs[index].ok ? '✓' : '✗'} ${runs[index].value}`;
+  const x = { values: indexes, splits: () => indexes, show, label: key, pad: 0.3 };
+  const chart = ([title, scale, figures]) => {
+    const plotted = (value) => (value === null ? null : scale.plotted?.(value) ?? value);
+    const lines = Object.entries(figures).map(([name, figure]) => [name, runs.map(({ sizing }) => plotted(sizing[figure]))]);
+    const measured = lines.some(([, values]) => values.some((value) => value !== null));
+    return measured && lineChart([title, clockBadge(data.clock)], x, scale, lines, { points: { show: true, size: 7 } });
+  };
+  const held = runs.filter((run) => run.ok).map((run) => run.value);
+  const flagged = (text) => (/FAILED|ERROR/.test(text) ? h('span.bad', text) : text);
+  const results = runs.map((run) => h(run.ok ? 'b.good' : 'b.bad', run.result.toLowerCase()));
+  const links = runs.map(({ folder }) => h('a', { href: `${folder}/report.html` }, 'report'));
+  return [
+    h(ok ? 'header.good' : 'header.bad',
+      h('h1', ok ? `Passed with every value of ${key}` : `${held.length} of ${runs.length} values of ${key} pass`),
+      !ok && held.length > 0 && h('p', `It passes with ${held.join(', ')}.`),
+      h('p.faint', `Seed ${seed}, in virtual time.`), caveat(data.caveat), command(data.command)),
+    section('Figures', table(head.map((text, column) => (column > 0 ? `>${text}` : text)),
+      [...rows.slice(0, -1).map((row) => row.map(flagged)), ['result', ...results], ['', ...links]])),
+    section('Plots', h('div.grid', SIZING_CHARTS.map(chart))),
+  ];
+}
+
+function tablePage({ title, rows, truncated, warnings, changes, timeline }) {
+  const list = (heading, lines) => lines?.count > 0 && section(heading, lines.shown.map((line) => h('p', line)),
+    lines.count > lines.shown.length && h('p.faint', `and ${count(lines.count - lines.shown.length)} more`));
+  return [
+    h('header', h('h1', title), h('p', `${counted(rows, 'activity', 'activities')}, ${counted(warnings.count, 'warning')}.`),
+      truncated && h('p.warn', 'Some rows stop early here. Raise --limit or narrow the range to see them whole.')),
+    new Timeline(timeline).section(),
+    list('Changes', changes),
+    list('Warnings', warnings),
+  ];
+}
+
+{
+  const data = JSON.parse(document.getElementById('data').textContent);
+  const build = { run: runPage, sweep: sweepPage, vary: varyPage, table: tablePage }[data.page];
+  const [header, ...sections] = build(data).filter(Boolean);
+  const links = sections.map(({ id, ariaLabel }) => h('a', { href: `#${id}` }, ariaLabel));
+  document.title = `${header.querySelector('h1').textContent} · liveops`;
+  document.body.append(header, h('nav', links.length > 2 && links), ...sections);
+}
