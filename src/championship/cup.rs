@@ -63,7 +63,7 @@ impl Cup {
     /// Draws seats at random, spread so that the halves of every sub-bracket differ by at most one.
     ///
     /// # Panics
-    /// Unless `seats` is a power of two, at least 2, and enough for the players.
+    /// If the players do not fit the seats, and as [`Cup::seated`] does.
     pub fn draw(board: Board, seats: usize, wins: u8, draws: Draws, players: &[PlayerId]) -> Cup {
         assert!(players.len() <= seats, "{} players do not fit {seats} seats", players.len());
         let mut random = draws.pairing(board, Stage::Cup, 1);
@@ -78,10 +78,11 @@ impl Cup {
     /// A cup on a given bracket, in which slots 2i and 2i+1 meet.
     ///
     /// # Panics
-    /// Unless the number of slots is a power of two, and at least 2.
+    /// Unless the number of slots is a power of two from 2 up, and `wins` is from 1 to 127.
     pub fn seated(board: Board, wins: u8, draws: Draws, slots: &[Option<PlayerId>]) -> Cup {
         let seats = slots.len();
         assert!(seats >= 2 && seats.is_power_of_two(), "a cup cannot have {seats} seats");
+        assert!((1..=127).contains(&wins), "a series cannot take {wins} wins");
         let mut series = Vec::with_capacity(seats - 1);
         series.extend(slots.as_chunks().0.iter().map(|&players| Series { players, wins: [0, 0] }));
         let games = Vec::with_capacity(seats - 1);

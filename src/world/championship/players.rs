@@ -1,7 +1,7 @@
 //! What players do in the championship: sign up, follow results and bet, at the wrong times too.
 
 use crate::championship::{Answer, Board, ChampionshipCall as Call, Config, Refusal, SeasonId};
-use crate::events::championship::{BracketView, SeriesView, topic};
+use crate::events::championship::{BracketView, Dates, SeriesView, topic};
 use crate::events::{ChampionshipEvent, PlayerId};
 use crate::input::championship::ChampionshipSection;
 use crate::machine::Request;
@@ -15,6 +15,8 @@ const MINUTE: Span = Span::from_mins(1);
 #[derive(Clone, Copy)]
 enum Errand {
     SignUp,
+    /// The same, with a token of its own so that its timing is drawn apart from the rush.
+    SignUpAtLeisure,
     /// Whether or not the player meant to enter.
     SignUpLate,
     Browse,
@@ -32,7 +34,8 @@ impl From<Errand> for u64 {
             Errand::SignUpLate => 1,
             Errand::Browse => 2,
             Errand::SeeBracket => 3,
-            Errand::Bet { round, on } => u64::from(on) << 32 | u64::from(round) << 8 | 4,
+            Errand::SignUpAtLeisure => 4,
+            Errand::Bet { round, on } => u64::from(on) << 32 | u64::from(round) << 8 | 5,
         }
     }
 }
@@ -44,6 +47,7 @@ impl From<u64> for Errand {
             1 => Errand::SignUpLate,
             2 => Errand::Browse,
             3 => Errand::SeeBracket,
+            4 => Errand::SignUpAtLeisure,
             _ => Errand::Bet { round: (token >> 8) as u16, on: (token >> 32) as u32 },
         }
     }
@@ -53,8 +57,8 @@ pub(crate) struct Entrants {
     config: Config,
     section: ChampionshipSection,
     seed: Seed,
-    /// The latest season that was announced, and when its sign-up should close.
-    season: Option<(SeasonId, Time)>,
+    /// The latest season that was announced, and its dates unless the operator moves them.
+    season: Option<(SeasonId, Dates)>,
     /// The latest season whose bracket anyone saw.
     in_cup: SeasonId,
     last_rush: Time,
@@ -70,19 +74,23 @@ impl Entrants {
     fn sign_up_opened(&mut self, season: SeasonId, crowd: &mut Crowd<'_>) {
         let dates = self.config.timetable().dates(Time::from_secs(season.0 as i64));
         let Ok(dates) = dates else { return };
-        self.season = Some((season, dates.signup_closes));
         let until = |time: Time| (time - crowd.now()).max(Span::ZERO);
         let (closes, qualifier) = (until(dates.signup_closes), until(dates.qualifier));
         let (reports, late_share) = (until(dates.reports), self.section.signup_share / 20.0);
         crowd.rush(Errand::SignUp.into());
-        crowd.gather(1.0, Span::ZERO, closes * 3 / 4, u64::from(Errand::SignUp) | 1 << 8);
+        crowd.gather(1.0, Span::ZERO, closes * 3 / 4, Errand::SignUpAtLeisure.into());
         crowd.gather(late_share, closes, qualifier, Errand::SignUpLate.into());
         // The impatient look for results that are computed and not yet released.
         crowd.gather(self.section.query_share / 4.0, qualifier, reports, Errand::Browse.into());
+        self.season = Some((season, dates));
+    }
+
+    fn dates(&self) -> Option<&Dates> {
+        self.season.as_ref().map(|(_, dates)| dates)
     }
 
     fn wants_to_enter(&self, player: PlayerId) -> bool {
-        let seed = self.season.map(|(season, _)| self.seed.with(season.0).with(player.0));
+        let seed = self.season.as_ref().map(|(season, _)| self.seed.with(season.0).with(player.0));
         seed.is_some_and(|seed| seed.dice().chance(self.section.signup_share))
     }
 
@@ -168,8 +176,8 @@ impl Behaviour for Entrants {
 
     fn timer(&mut self, token: u64, player: &mut Player<'_>) {
         match token.into() {
-            Errand::SignUp if !self.wants_to_enter(player.id()) => {}
-            Errand::SignUp | Errand::SignUpLate => {
+            Errand::SignUp | Errand::SignUpAtLeisure if !self.wants_to_enter(player.id()) => {}
+            Errand::SignUp | Errand::SignUpAtLeisure | Errand::SignUpLate => {
                 player.send(Call::SignUp { player: player.id() })
             }
             Errand::Browse => self.query(player.dice.below(6), player),
@@ -179,6 +187,9 @@ impl Behaviour for Entrants {
     }
 
     fn answered(&mut self, answer: world::Answer, player: &mut Player<'_>) {
+        if self.dates().is_some_and(|it| (it.qualifier..it.reports).contains(&answer.sent)) {
+            player.measure("championship", "during_qualifier", player.now() - answer.sent);
+        }
         let id = player.id();
         match answer.open::<Call>() {
             (_, Ok(answer)) => {
@@ -201,7 +212,7 @@ impl Behaviour for Entrants {
     }
 
     fn gave_up(&mut self, request: &Request, player: &mut Player<'_>) {
-        let left = self.season.map_or(Span::ZERO, |(_, closes)| closes - player.now());
+        let left = self.dates().map_or(Span::ZERO, |dates| dates.signup_closes - player.now());
         if matches!(request.get(), Some(Call::SignUp { .. })) && left > Span::ZERO {
             let wait = player.dice.span(left / 8, left / 2);
             player.later(wait, Errand::SignUp.into());
