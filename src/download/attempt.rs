@@ -57,6 +57,10 @@ impl Attempt {
 impl Downloader {
     pub(super) fn begin_attempt(&mut self, asset: AssetId, index: u8, lane: Lane, step: &mut Step) {
         self.set_state(asset, State::Transferring);
+        // An empty partial file holds nothing but some earlier response's claim about the size.
+        if self.jobs[&asset].have() == 0 {
+            self.discard(asset, step);
+        }
         let transfer = self.next_transfer();
         let mirror = &self.catalogue.mirrors(asset)[usize::from(index)];
         let mut get = Get::plain(transfer, asset, lane, index, Arc::clone(&mirror.url));

@@ -99,7 +99,7 @@ impl Downloader {
 
     fn publish(&mut self, id: AssetId, place: Place, size: u64, step: &mut Step<'_>) {
         let job = self.job(id);
-        job.state = State::Publishing(size);
+        job.state = State::Publishing(place, size);
         let validator = job.partial.as_ref().and_then(|partial| partial.record.validator.clone());
         let asset = &self.catalogue[id];
         let (checksum, tag) = (asset.checksum, asset.tag.clone());
@@ -114,14 +114,15 @@ impl Downloader {
         result: Result<(), DiskError>,
         step: &mut Step,
     ) {
-        let State::Publishing(size) = self.end_disk_operation(id, step) else {
+        let State::Publishing(place, size) = self.end_disk_operation(id, step) else {
             panic!("{id:?} was not being published");
         };
         match result {
             Ok(()) => self.finish(id, size, step),
             Err(error) => {
                 // After a failed sync the bytes cannot be trusted, and the rename may have happened.
-                self.job(id).cached = None;
+                let job = self.job(id);
+                (job.cached, job.unchecked) = (None, (place == Place::Final).then_some(size));
                 self.discard(id, step);
                 self.disk_failed(id, error, step);
             }

@@ -18,7 +18,7 @@ pub(super) enum State {
     Resting,
     Transferring,
     Hashing(Place, u64),
-    Publishing(u64),
+    Publishing(Place, u64),
 }
 
 #[derive(Clone, Copy, Debug)]

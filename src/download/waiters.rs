@@ -72,7 +72,7 @@ impl Downloader {
         match self.job(asset).state {
             State::Queued | State::Parked => self.set_state(asset, State::Idle),
             State::Transferring => self.abort_attempt(asset, step),
-            State::Idle | State::Resting | State::Hashing(..) | State::Publishing(_) => {}
+            State::Idle | State::Resting | State::Hashing(..) | State::Publishing(..) => {}
         }
     }
 
@@ -109,7 +109,7 @@ impl Downloader {
         let waited_for: Vec<_> = sorted(&self.requests).into_iter().map(|(_, id)| *id).collect();
         for asset in waited_for {
             let job = &self.jobs[&asset];
-            if !job.waiters.is_empty() && !matches!(job.state, State::Publishing(_)) {
+            if !job.waiters.is_empty() && !matches!(job.state, State::Publishing(..)) {
                 self.fail(asset, failure(job.tries.last_cause.as_ref()), step);
             }
         }

@@ -182,6 +182,8 @@ pub struct FileState {
     pub version: Option<u32>,
     /// The manifest's version of the asset when the file was recorded as finished.
     pub recorded_for: Option<u32>,
+    /// Whether it came from an unsound response, which may have had no validator.
+    pub doubtful: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

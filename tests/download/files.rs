@@ -89,3 +89,29 @@ fn a_cancelled_download_resumes_in_the_next_run() {
     finish(trial.run_for(SECOND * 2).cancel(request)).ask("a", Lane::Parallel);
     assert!(matches!(ranges(finish(&mut trial))[..], [None, Some(3_000_000..5_000_000)]));
 }
+
+#[test]
+fn a_right_file_whose_record_met_a_full_disk_is_not_fetched_again() {
+    let names: Vec<_> = (0..20).map(|number| format!("{number}")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let mut trial = Trial::new(stock(&names), Script::default());
+    trial.ask_batch(&names);
+    finish(&mut trial).suffer(Trouble::DamagedFiles { lasts: SECOND, share: 1.0 });
+    trial.suffer(Trouble::DiskFull { lasts: SECOND, share: 1.0 }).ask_batch(&names);
+    let unrecorded =
+        |name: &&str| (trial.file(name).version, trial.file(name).recorded_for) == (Some(1), None);
+    let intact = names.iter().copied().find(unrecorded).expect("one only lost its record");
+    trial.run_for(SECOND * 2).ask_batch(&names);
+    assert_eq!(order(finish(&mut trial)).iter().filter(|name| **name == intact).count(), 1);
+}
+
+#[test]
+fn a_portal_pages_size_does_not_linger_in_the_progress() {
+    let script = Script::default().on("a", 0, Portal).on("a", 0, Reset(0)).on("a", 1, HangUp);
+    let trial = fetch(Stocked { sized: false, ..hashed("a") }, script, Outcome::Verified);
+    let totals = trial.trace().iter().filter_map(|entry| match entry.event {
+        Event::Download(DownloadEvent::Gauged { total, .. }) => Some(total),
+        _ => None,
+    });
+    assert!(totals.eq([1_400, 0]));
+}

@@ -105,6 +105,7 @@ fn requests_that_never_finish_are_counted_with_the_time_they_waited() {
     let lost = r#"at=[{time="2027-03-04 10:00",do="outage",for="1h"},{time="2027-03-04 10:01",do="patch",rush="1s"}]"#;
     let result = patch_day(&["players.count=3", "downloads.patience=1m", lost]);
     assert_eq!(total(&result, "unfinished"), 30);
+    assert_eq!(total(&result, "requests_in_outage"), total(&result, "requests"));
     let mut latencies = result.metrics.latencies().iter();
     let parallel = latencies.find(|it| it.name() == "download.parallel").unwrap().histogram();
     assert!(parallel.len() == 6 && parallel.equivalent(parallel.min(), 60_000_000));

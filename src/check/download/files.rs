@@ -53,7 +53,7 @@ impl Item {
         } else if cached && self.is_right(self.file) && request.range_from.is_none() {
             let could = self.listing.validators != Validators::None
                 && self.listing.origins.count_ones() == 1
-                && !self.file_in_doubt;
+                && !(self.file.doubtful || self.file_in_doubt);
             case.require(ONE_TRANSFER, !could, self, "fetched again without revalidating");
         }
     }

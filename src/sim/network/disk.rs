@@ -15,6 +15,8 @@ struct Bytes {
     len: u64,
     /// The first offset at which they are not those of `content`.
     flaw: Option<u64>,
+    /// Whether a response that a client may rightly distrust had a part in them.
+    doubtful: bool,
 }
 
 /// A record, with the manifest's version of the asset when it was made.
@@ -38,6 +40,7 @@ pub(super) struct Write {
     /// Where in `content` they start.
     pub from: u64,
     pub corrupt: Option<u64>,
+    pub sound: bool,
     pub note: Note,
 }
 
@@ -85,6 +88,7 @@ impl Disk {
         self.finished.get(&asset).map_or_else(FileState::default, |finished| FileState {
             version: finished.bytes.and_then(|bytes| bytes.version(file)),
             recorded_for: finished.note.as_ref().map(|note| note.version),
+            doubtful: finished.bytes.is_some_and(|bytes| bytes.doubtful),
         })
     }
 
@@ -96,6 +100,7 @@ impl Disk {
     pub fn partial_is_sound(&self, asset: AssetId, file: Hosted) -> bool {
         self.partial.get(&asset).is_none_or(|(bytes, note)| {
             (bytes.content, bytes.flaw, note.version) == (file.content, None, file.content.version)
+                && !bytes.doubtful
                 && bytes.len <= file.size
                 && note.record.size.is_none_or(|size| size == file.size)
         })
@@ -112,11 +117,12 @@ impl Disk {
 
     /// Returns how many bytes that were there have been thrown away.
     pub fn write(&mut self, asset: AssetId, write: Write, len: u64) -> u64 {
-        let Write { offset, content, from, corrupt, note } = write;
-        let empty = Bytes { content, len: 0, flaw: None };
+        let Write { offset, content, from, corrupt, sound, note } = write;
+        let empty = Bytes { content, len: 0, flaw: None, doubtful: false };
         let before = self.partial.get(&asset).map_or(empty, |(bytes, _)| *bytes);
         let mut bytes = if offset == 0 { empty } else { before };
         bytes.cut(offset);
+        bytes.doubtful |= !sound;
         let misplaced = (len > 0 && (content, from) != (bytes.content, offset)).then_some(offset);
         let corrupt = corrupt.map(|at| at - from).filter(|at| *at < len).map(|at| offset + at);
         (bytes.flaw, bytes.len) = (bytes.flaw.or(misplaced).or(corrupt), offset + len);

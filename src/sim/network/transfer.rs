@@ -73,6 +73,7 @@ impl Driver<'_> {
         let wait = self.time_to_answer(source, answer.as_ref(), &fate, luck);
         self.set(wait, Alarm::Response, id.0 as u32);
         self.note_request(&get, site);
+        self.count("requests_in_outage", fate.in_outage.into());
         let sound = answer.as_ref().is_some_and(|answer| self.is_sound(&get, answer, &fate.faults));
         let retry_after = retry_after(&fate.faults);
         let (stage, body) = (Stage::Sent, None);
@@ -204,7 +205,7 @@ impl Driver<'_> {
         {
             (bytes, then) = (dice.below(bytes), Some(How::DiskFull));
         }
-        let write = Write { offset, content, from, corrupt, note };
+        let write = Write { offset, content, from, corrupt, sound: transfer.sound, note };
         transfer.body = Some(Body { write, bytes, then });
         let owner = (self.run.player, id);
         let flow = self.shared.flows.start(&mut self.run.link, owner, transfer.source, bytes);

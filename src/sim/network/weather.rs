@@ -36,6 +36,8 @@ pub(super) struct Passage<'a> {
 #[derive(Debug)]
 pub(super) struct Fate {
     pub unreachable: bool,
+    /// Whether an outage strikes it, silent or not.
+    pub in_outage: bool,
     pub faults: SmallVec<[Fault; 3]>,
     /// Added to each round trip.
     pub lag: Span,
@@ -81,11 +83,12 @@ impl Spell {
         let &Passage { player, source, now, .. } = passage;
         let mut dice = self.dice(passage.luck);
         match self.trouble {
-            Trouble::Outage { .. } => match self.cuts(player, source, now) {
-                Some(true) => fate.faults.push(Fault::Silence),
-                Some(false) => fate.unreachable = true,
-                None => {}
-            },
+            Trouble::Outage { .. } => {
+                if let Some(silent) = self.cuts(player, source, now) {
+                    fate.faults.extend(silent.then_some(Fault::Silence));
+                    (fate.in_outage, fate.unreachable) = (true, fate.unreachable || !silent);
+                }
+            }
             Trouble::OriginDown { .. } if source.miss => fate.faults.push(Fault::Status(502)),
             Trouble::SlowOrigin { by, .. } if source.miss => fate.faults.push(Fault::Delay(by)),
             Trouble::SlowNetwork { players, latency, jitter, bandwidth, .. }
@@ -169,8 +172,13 @@ impl Weather {
     }
 
     pub fn fate(&self, passage: &Passage<'_>) -> Fate {
-        let mut fate =
-            Fate { unreachable: false, faults: SmallVec::new(), lag: Span::ZERO, bandwidth: 1.0 };
+        let mut fate = Fate {
+            unreachable: false,
+            in_outage: false,
+            faults: SmallVec::new(),
+            lag: Span::ZERO,
+            bandwidth: 1.0,
+        };
         for spell in self.spells.iter().filter(|spell| spell.covers(passage.source.site)) {
             spell.touch(passage, &mut fate);
         }
