@@ -146,7 +146,7 @@ fn a_wrong_section_is_refused_with_its_key() {
         (step("do='bad_responses',flaw='stal'"), "did you mean `stall`?"),
     ];
     for (setting, expected) in cases {
-        let error = run(Document::parse(HARSH).unwrap(), &[&setting], 1).err().expect(&setting);
+        let error = run(Document::parse(HARSH).unwrap(), &[&setting], 1).expect_err(&setting);
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
