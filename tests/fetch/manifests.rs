@@ -78,6 +78,12 @@ fn cocos_keys_are_decoded_and_a_path_stands_in_for_its_key() {
 }
 
 #[test]
+fn a_cocos_size_may_be_quoted_or_have_a_point() {
+    let text = r#"{"packageUrl": "http://h", "assets": {"a": {"size": "5"}, "b": {"size": 5.0}}}"#;
+    assert_eq!(listing(&parse(text)), ["a | 5 | http://h/a", "b | 5 | http://h/b"]);
+}
+
+#[test]
 fn a_cocos_md5_can_be_read_as_a_version() {
     let text = r#"{"packageUrl": "http://h", "assets": {"a": {"md5": "v2"}, "b": {"md5": 3}}}"#;
     assert!(refusal(text).contains("--md5-is-version"));
@@ -125,6 +131,7 @@ fn a_bad_manifest_is_refused_with_its_line() {
         ("http://h/a http://g/a".to_owned(), 1, "run together"),
         ("ftp://h/a".to_owned(), 1, "use http or https"),
         ("\n".to_owned(), 1, "is empty"),
+        ("# ours\n{\n}".to_owned(), 2, "JSON starts here"),
         (format!("http://h/a\n dir={}", "d/".repeat(33)), 1, "32 folders"),
         (cocos("\"%2e%2e/a\": {}"), 2, "would leave"),
         (cocos("\"a b\": {},\n\"a%20b\": {}"), 3, "first used on line 2"),

@@ -23,6 +23,10 @@ pub(super) fn read(draft: &mut Draft<'_>) -> Result<(), Stop> {
         return Err(draft.stop(draft.text, mistake("the manifest is empty")));
     }
     while let Some(mirrors) = lines.next() {
+        if mirrors.starts_with('{') {
+            let problem = mistake("JSON starts here, after other text");
+            return Err(draft.stop(mirrors, problem.help("remove what comes before the {")));
+        }
         if option(mirrors).is_some() {
             draft.refuse(mirrors, mistake("an option comes before any address"))?;
             continue;

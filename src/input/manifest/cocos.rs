@@ -24,7 +24,7 @@ struct Entry {
     /// Stands in for the key.
     path: Option<String>,
     md5: Option<Label>,
-    size: Option<u64>,
+    size: Option<Size>,
     #[serde(default)]
     compressed: bool,
 }
@@ -35,6 +35,11 @@ enum Label {
     Text(Text),
     Number(serde_json::Number),
 }
+
+/// Generators also write `"5"` and `5.0`.
+#[derive(Deserialize)]
+#[serde(try_from = "Label")]
+struct Size(u64);
 
 pub(super) fn read(draft: &mut Draft<'_>) -> Result<(), Stop> {
     let project: Project<'_> = json::whole(draft)?;
@@ -60,7 +65,8 @@ impl Entry {
         let decoded = percent_decode_str(path).decode_utf8();
         let decoded =
             decoded.map_err(|_| mistake(format!("{path:?} is not encoded from UTF-8")))?;
-        let mut asset = Asset { name: draft::name(&decoded), size: self.size, ..Asset::default() };
+        let size = self.size.map(|Size(bytes)| bytes);
+        let mut asset = Asset { name: draft::name(&decoded), size, ..Asset::default() };
         match self.md5.and_then(Label::text) {
             Some(md5) if !md5_is_version => asset.checksum = Some(checksum(&md5)?),
             tag => asset.tag = tag,
@@ -81,5 +87,15 @@ impl Label {
             Label::Text(text) => Some(text).filter(|text| !text.is_empty()),
             Label::Number(number) => Some(number.to_string().into()),
         }
+    }
+}
+
+impl TryFrom<Label> for Size {
+    type Error = String;
+
+    fn try_from(label: Label) -> Result<Size, String> {
+        let text = label.text().unwrap_or_default();
+        let bytes = text.strip_suffix(".0").unwrap_or(&text).parse();
+        bytes.map(Size).map_err(|_| format!("the size {text:?} is not a whole number of bytes"))
     }
 }

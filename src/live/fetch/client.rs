@@ -12,21 +12,28 @@ use crate::events::{Text, text};
 
 /// Short, so that a list with thousands of hosts does not use up the process's files.
 const IDLE_MAX: Duration = Duration::from_secs(15);
+const PLAIN_PROXY_VARIABLES: [&str; 4] = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
 
 pub(super) struct Client {
     use_proxy: bool,
-    /// Loading the system's certificates takes longer than a run with nothing to fetch.
-    built: OnceLock<Result<reqwest::Client, Text>>,
+    has_tls_proxy: bool,
+    /// Has no certificates: loading them takes longer than a small download, and may fail.
+    plain: OnceLock<Result<reqwest::Client, Text>>,
+    secure: OnceLock<Result<reqwest::Client, Text>>,
 }
 
 impl Client {
     pub fn new(use_proxy: bool) -> Client {
-        Client { use_proxy, built: OnceLock::new() }
+        let is_tls = |name| std::env::var(name).is_ok_and(|proxy| proxy.starts_with("https:"));
+        let has_tls_proxy = use_proxy && PLAIN_PROXY_VARIABLES.into_iter().any(is_tls);
+        Client { use_proxy, has_tls_proxy, plain: OnceLock::new(), secure: OnceLock::new() }
     }
 
     /// `mirror` is the address at which the attempt began, with any credentials.
     pub async fn send(&self, get: &Get, mirror: &Url) -> Result<(Head, Response), Ending> {
-        let client = self.built.get_or_init(|| self.build().map_err(|error| reason(&error)));
+        let needs_tls = get.url.scheme() == "https" || self.has_tls_proxy;
+        let client = if needs_tls { &self.secure } else { &self.plain };
+        let client = client.get_or_init(|| self.build(needs_tls).map_err(|error| reason(&error)));
         let client = client.as_ref().map_err(|why| Ending::Unusable(why.clone()))?;
         let mut url = Url::clone(&get.url);
         if get.credentials && get.redirects > 0 && url.username().is_empty() {
@@ -41,24 +48,21 @@ impl Client {
         Ok((Head::read(response.status().as_u16(), response.content_length(), header), response))
     }
 
-    fn build(&self) -> reqwest::Result<reqwest::Client> {
+    fn build(&self, needs_tls: bool) -> reqwest::Result<reqwest::Client> {
         // This fails only if the program has chosen its own, which then stands.
         #[allow(
             deprecated,
             reason = "ring has no post-quantum key exchange, but is light to build"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = || {
-            let builder = reqwest::Client::builder()
-                .user_agent(concat!("liveops/", env!("CARGO_PKG_VERSION")))
-                .redirect(reqwest::redirect::Policy::none())
-                .retry(reqwest::retry::never())
-                .no_decompression()
-                .pool_idle_timeout(IDLE_MAX);
-            if self.use_proxy { builder } else { builder.no_proxy() }
-        };
-        // A system with no certificates can still speak plain http.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build())
+        let builder = reqwest::Client::builder()
+            .user_agent(concat!("liveops/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_decompression()
+            .pool_idle_timeout(IDLE_MAX);
+        let builder = if self.use_proxy { builder } else { builder.no_proxy() };
+        if needs_tls { builder.build() } else { builder.tls_certs_only([]).build() }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
@@ -19,6 +20,8 @@ use crate::events::Text;
 /// Above this, one sync of the file system is cheaper than one a file. Below it, that would wait
 /// for other programs' writes for little gain.
 const SEPARATE_SYNCS_MAX: usize = 8;
+const GATHER_PAUSE: Duration = Duration::from_millis(2);
+const GATHER_MAX: Duration = Duration::from_millis(50);
 
 pub(super) enum Order {
     Keep(Chore),
@@ -59,7 +62,7 @@ impl Keeper {
         let mut result = Ok(());
         while let Ok(first) = orders.recv() {
             let (mut chores, mut version, mut stop) = (Vec::new(), None, false);
-            for order in std::iter::once(first).chain(orders.try_iter()) {
+            for order in gather(first, orders) {
                 match order {
                     Order::Keep(chore) => chores.push(chore),
                     Order::RecordVersion(new) => version = Some(new),
@@ -184,6 +187,19 @@ impl Keeper {
             self.engine.store.known().version = Some(version);
         }
         Ok(())
+    }
+}
+
+/// A lone order goes at once. While they pour in, a short wait makes each sync serve many more.
+fn gather(first: Order, orders: &Receiver<Order>) -> Vec<Order> {
+    let (mut batch, start) = (vec![first], Instant::now());
+    loop {
+        let before = batch.len();
+        batch.extend(orders.try_iter());
+        if batch.len() == before || start.elapsed() >= GATHER_MAX {
+            return batch;
+        }
+        std::thread::sleep(GATHER_PAUSE);
     }
 }
 

@@ -61,7 +61,10 @@ impl<'a> Job<'a> {
             // first, and it is spared the final sync.
             Racer::Aria2 => peer("aria2c", "--no-conf --quiet -j 16 --file-allocation=none -i"),
             Racer::Curl => {
-                peer("curl", "-q -s --fail --parallel --parallel-immediate --parallel-max 16 -K")?;
+                peer(
+                    "curl",
+                    "-q --no-progress-meter -f -Z --parallel-immediate --parallel-max 16 -K",
+                )?;
                 self.hash_and_sync()
             }
             Racer::Wget2 => {
