@@ -20,7 +20,7 @@ pub const KEY_BYTES_MAX: usize = 128;
 
 const LIST_PAGE: usize = 256;
 
-/// A repeated action is recognised in this many of a row's latest occurrences.
+/// A repeated key is looked for in this many of a row's latest occurrences.
 const REPEAT_OCCURRENCES: usize = 8;
 
 /// Stands for a key in the store. `scope` keeps one sender's keys apart from another's.
@@ -86,10 +86,8 @@ impl Calendar {
         let fingerprint = fingerprint(Seed(1).with(player.0), key)?;
         let profile = profile(player, tx)?;
         let (track, shared) = self.known(activity)?;
-        let mut latest = track.occurrences.iter_mut().rev().take(REPEAT_OCCURRENCES);
-        if let Some(counted) =
-            latest.find(|o| o.phase().is_some() && o.counted.contains(&fingerprint))
-        {
+        if let Some(place) = track.counter_of(fingerprint) {
+            let counted = &mut track.occurrences[place];
             return Ok(Reply::Acted { repeated: true, tally: counted.tally(player) });
         }
         let open = track.occurrences.back_mut().filter(|last| last.phase() == Some(Phase::Open));
@@ -126,7 +124,7 @@ impl Calendar {
         let (mut counted, mut failed, mut events) = (Vec::new(), Vec::new(), Vec::new());
         for &activity in &self.shared.recharging {
             let track = self.tracks.get_mut(&activity).expect("it is indexed");
-            let Some(found) = track.taking_recharge(paid) else { continue };
+            let Some(found) = track.taking_recharge(fingerprint, paid) else { continue };
             if !found.counted.contains(&fingerprint) {
                 match found.try_action(player, profile, action, now, zone) {
                     Ok(progress) => {
@@ -183,7 +181,18 @@ impl Calendar {
 }
 
 impl Track {
-    fn taking_recharge(&mut self, paid: Time) -> Option<&mut Occurrence> {
+    /// The place of the occurrence that has counted a key already.
+    fn counter_of(&self, fingerprint: u64) -> Option<usize> {
+        let mut latest = self.occurrences.iter().enumerate().rev().take(REPEAT_OCCURRENCES);
+        let counter = latest.find(|(_, o)| o.phase().is_some() && o.counted.contains(&fingerprint));
+        counter.map(|(place, _)| place)
+    }
+
+    /// An order stays where it counted, even if an edit has since ended that window at `paid`.
+    fn taking_recharge(&mut self, fingerprint: u64, paid: Time) -> Option<&mut Occurrence> {
+        if let Some(place) = self.counter_of(fingerprint) {
+            return self.occurrences.get_mut(place);
+        }
         let begun = self.occurrences.partition_point(|o| o.life.occurrence.first_start() <= paid);
         self.occurrences.get_mut(begun.checked_sub(1)?).filter(|found| {
             found.phase().is_some()

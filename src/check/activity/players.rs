@@ -134,6 +134,7 @@ impl Calendar {
         court: &mut Court<'_>,
     ) {
         let (level, key, now) = (self.level(player), order_key(id), court.now);
+        let may_have_counted = |run: &Run| run.inherited || run.keys.contains(&key);
         let must = self.recharging.iter().copied().filter(|id| {
             let activity = &self.activities[id];
             let unopened = activity.next.is_some_and(|next| next.contains(paid) && now < next.end);
@@ -145,8 +146,7 @@ impl Calendar {
                         && run.was_open_at(paid)
                         && run.is_shown_at(now)
                         && level >= Some(run.terms.min_level)
-                        && !run.inherited
-                        && !run.keys.contains(&key)
+                        && !activity.runs.iter().any(may_have_counted)
                 })
         });
         self.order = Order { player, id: id.clone(), amount, paid, left, must: must.collect() };
