@@ -1,7 +1,5 @@
 //! The virtual clock: it jumps from one event to the next, and never ticks.
 
-use std::hash::Hasher;
-
 use super::queue::Queue;
 use crate::events::Digest;
 use crate::random::{GOLDEN_RATIO, Seed, scramble};
@@ -77,7 +75,7 @@ impl<E> Kernel<E> {
         let (key, event) = self.queue.pop()?;
         self.position = key;
         self.dispatched += 1;
-        self.digest.write_u64(key);
+        self.digest.absorb(key);
         Some(event)
     }
 
