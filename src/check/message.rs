@@ -67,7 +67,7 @@ impl Check for MessageCheck {
                 (key, Digest::of(&(topic, subject, text)))
             }
             Repeated { .. } => return verdicts.mark(REDELIVERED),
-            Acknowledged { .. } => return,
+            Read { .. } | Acknowledged { .. } => return,
         };
         if matches!(event, RewardSent { .. } | MailSent { .. } | AnnouncementSent { .. }) {
             self.sent(key, content, entry.at, verdicts);

@@ -7,14 +7,20 @@
 
 mod check;
 mod compare;
+mod describe;
+mod explain;
 mod fetch;
+mod init;
+mod load;
 mod manifest;
 mod merge;
 mod next;
 mod output;
+mod recording;
 mod replay;
 mod run;
 mod scenario_args;
+mod serve;
 mod simulate;
 mod sweep;
 mod trace;
@@ -42,15 +48,21 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Run(run::Args),
     Sweep(sweep::Args),
     Merge(merge::Args),
     Replay(replay::Args),
+    Explain(explain::Args),
     Compare(compare::Args),
     Next(next::Args),
     Check(check::Args),
     Fetch(fetch::Args),
     Manifest(manifest::Args),
+    Serve(serve::Args),
+    Load(load::Args),
+    Schema(describe::SchemaArgs),
+    Completions(describe::CompletionsArgs),
 }
 
 /// How a command that did its job came out.
@@ -79,6 +91,12 @@ pub fn main(harness: &Harness) -> ExitCode {
         Command::Sweep(args) => sweep::run(args, harness),
         Command::Merge(args) => merge::run(args),
         Command::Replay(args) => replay::run(args, harness),
+        Command::Serve(args) => serve::run(args, harness),
+        Command::Load(args) => load::run(args, harness),
+        Command::Init(args) => init::run(args),
+        Command::Schema(_) => describe::schema(harness),
+        Command::Completions(args) => describe::completions(&args),
+        Command::Explain(args) => explain::run(args, harness),
         Command::Compare(args) => compare::run(args),
         Command::Next(args) => next::run(args, harness),
         Command::Check(args) => check::run(args, harness),

@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use super::output::Failure;
 use crate::input::Document;
 
+/// What `init` writes.
+pub(super) const DEFAULT_SCENARIO: &str = "scenario.toml";
+
 #[derive(clap::Args)]
 pub(super) struct ScenarioArgs {
     /// A scenario file
+    #[arg(default_value = DEFAULT_SCENARIO)]
     pub scenario: PathBuf,
     /// Override a key, such as players.count=500
     #[arg(long, value_name = "KEY=VALUE")]

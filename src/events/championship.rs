@@ -117,7 +117,7 @@ pub struct Fought {
     pub bout: Option<Bout>,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "championship.", serialize_all = "snake_case")]
 pub enum ChampionshipEvent {

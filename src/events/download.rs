@@ -227,7 +227,7 @@ pub struct Gauge {
 
 /// What a driver sees going into and coming out of a downloader, and what the network and the disk
 /// really did. No design emits these itself.
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "download.", serialize_all = "snake_case")]
 pub enum DownloadEvent {

@@ -45,7 +45,7 @@ pub enum Body {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 pub enum MessageEvent {
     /// Committed to the outbox.
@@ -65,6 +65,9 @@ pub enum MessageEvent {
     /// The receiver had applied this key before, and dropped the message.
     #[strum(serialize = "message.repeated")]
     Repeated { key: Text },
+    /// The outbox handed out the messages between these positions.
+    #[strum(serialize = "outbox.read")]
+    Read { after: u64, through: u64 },
     /// The outbox forgot the messages up to this position.
     #[strum(serialize = "outbox.acknowledged")]
     Acknowledged { through: u64 },

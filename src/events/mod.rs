@@ -42,6 +42,11 @@ macro_rules! families {
         }
 
         impl Event {
+            /// The names of all built-in events.
+            pub fn names() -> impl Iterator<Item = &'static str> {
+                [$(<$events as strum::VariantNames>::VARIANTS,)*].into_iter().flatten().copied()
+            }
+
             /// The name in the trace, such as `activity.started`.
             pub fn name(&self) -> &'static str {
                 match self {

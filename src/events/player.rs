@@ -54,7 +54,7 @@ pub struct Profile {
     pub snapshot: Snapshot,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "player.", serialize_all = "snake_case")]
 pub enum PlayerEvent {

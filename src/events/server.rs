@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Text;
 use crate::time::Span;
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "server.", serialize_all = "snake_case")]
 pub enum ServerEvent {
@@ -26,7 +26,7 @@ pub enum ServerEvent {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "fault.", serialize_all = "snake_case")]
 pub enum FaultEvent {
@@ -34,4 +34,6 @@ pub enum FaultEvent {
     Injected { step: u32, verb: Text, detail: Text, lasts: Span },
     /// The server's wall clock now differs from true time by `skew`.
     ClockSkewed { skew: Span },
+    /// The store is back to what it held earlier.
+    BackupRestored,
 }

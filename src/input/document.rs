@@ -10,6 +10,8 @@ use toml::{Table, Value};
 use super::{InputError, Problem, read_file};
 
 const MEBIBYTES_MAX: u64 = 64;
+/// What messages call a scenario that was given as text.
+const NO_FILE: &str = "(scenario)";
 const KEY_DEPTH_MAX: usize = 16;
 
 /// The keys of a scenario, not yet checked.
@@ -26,12 +28,43 @@ pub struct Document {
     path: PathBuf,
     text: Arc<str>,
     keys: Table,
-    /// Keys that came from `--set`, and so have no line.
-    assigned: Vec<String>,
+    /// What came from `--set`, and so has no line.
+    assigned: Vec<(String, Value)>,
 }
 
 impl Document {
+    /// Reads a file, and those that its `include` lists. Its own keys win over theirs.
     pub fn load(path: impl AsRef<Path>) -> Result<Document, InputError> {
+        let mut document = Document::load_alone(path.as_ref())?;
+        let included: Vec<PathBuf> = document
+            .read("include")
+            .map_err(|problem| document.locate(problem.into()))?
+            .unwrap_or_default();
+        document.remove("include");
+        for name in included.iter().rev() {
+            let other = Document::load_alone(&path.as_ref().with_file_name(name))?;
+            if other.get("include").is_some() {
+                return Err(other.locate(
+                    Problem::at("include", "an included file cannot include others").into(),
+                ));
+            }
+            fill_in(&mut document.keys, other.keys);
+        }
+        Ok(document)
+    }
+
+    /// The same, as its file stands now.
+    pub fn reloaded(&self) -> Result<Document, InputError> {
+        if self.path == Path::new(NO_FILE) {
+            return Ok(self.clone());
+        }
+        let mut document =
+            Document { assigned: self.assigned.clone(), ..Document::load(&self.path)? };
+        self.assigned.iter().try_for_each(|(key, value)| document.set(key, value.clone()))?;
+        Ok(document)
+    }
+
+    fn load_alone(path: impl AsRef<Path>) -> Result<Document, InputError> {
         let bytes = read_file(path.as_ref(), MEBIBYTES_MAX)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
@@ -43,7 +76,7 @@ impl Document {
 
     /// Files that it names are relative to the working directory.
     pub fn parse(text: &str) -> Result<Document, InputError> {
-        Document::from_text(Path::new("scenario"), text)
+        Document::from_text(Path::new(NO_FILE), text)
     }
 
     fn from_text(path: &Path, text: &str) -> Result<Document, InputError> {
@@ -72,14 +105,15 @@ impl Document {
         };
         let mut value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
         dates_to_text(&mut value);
-        self.set(key.trim(), value).map_err(|problem| Problem { place: Some(place), ..problem })?;
-        self.assigned.push(key.trim().to_owned());
+        self.set(key.trim(), value.clone())
+            .map_err(|problem| Problem { place: Some(place), ..problem })?;
+        self.assigned.push((key.trim().to_owned(), value));
         Ok(())
     }
 
     /// Whether [`Document::assign`] set this key, or the section that holds it.
     pub fn is_assigned(&self, key: &str) -> bool {
-        self.assigned.iter().any(|assigned| segments(key).starts_with(&segments(assigned)))
+        self.assigned.iter().any(|(assigned, _)| segments(key).starts_with(&segments(assigned)))
     }
 
     /// A seed above TOML's largest integer is written as text.
@@ -149,7 +183,7 @@ impl Document {
             let wanted = segments(&problem.key);
             let (found, offset) =
                 spanned.as_ref().map_or((0, 0), |root| follow(root.get_ref(), &wanted));
-            let assigned = self.assigned.iter().find(|key| {
+            let assigned = self.assigned.iter().find(|(key, _)| {
                 let key = segments(key);
                 wanted.starts_with(&key) || (key.starts_with(&wanted) && found < wanted.len())
             });
@@ -229,6 +263,17 @@ fn follow(root: &DeTable<'_>, segments: &[&str]) -> (usize, usize) {
         });
     }
     (found, offset)
+}
+
+/// Adds the keys that `table` lacks.
+fn fill_in(table: &mut Table, defaults: Table) {
+    for (key, default) in defaults {
+        match (table.get_mut(&key), default) {
+            (Some(Value::Table(inner)), Value::Table(default)) => fill_in(inner, default),
+            (Some(_), _) => {}
+            (None, default) => drop(table.insert(key, default)),
+        }
+    }
 }
 
 fn line_at(text: &str, offset: usize) -> usize {

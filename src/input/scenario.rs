@@ -73,9 +73,11 @@ impl Scenario {
         players.validate()?;
         let visits =
             f64::from(players.count) * players.visits_per_day * duration.secs_f64() / 86_400.0;
+        let visits =
+            visits + players.rate.as_ref().map_or(Ok(0.0), |rate| rate.visits(duration))?;
         if visits > VISITS_MAX {
             let cause = format!("makes {visits:.0} visits, over the limit of {VISITS_MAX}");
-            let help = "lower `count`, `visits_per_day` or `duration`";
+            let help = "lower `count`, `visits_per_day`, `rate` or `duration`";
             return Err(Problem::at("players.count", cause).help(help));
         }
 

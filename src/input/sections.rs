@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Problem;
+use super::{Problem, Rate};
 use crate::events::{PlayerId, Text};
 use crate::time::Span;
 
@@ -74,6 +74,8 @@ pub struct PlayersSection {
     /// Players are dealt evenly into this many championship zones.
     pub zones: u16,
     pub visits_per_day: f64,
+    /// Visits a second by players picked at random, on top of the daily rhythm.
+    pub rate: Option<Rate>,
     /// The share of players who come at once when something opens.
     pub rush_share: f64,
     /// The time over which a rush arrives.
@@ -94,6 +96,7 @@ impl Default for PlayersSection {
             levels: [30, 80],
             zones: 1,
             visits_per_day: 2.0,
+            rate: None,
             rush_share: 0.2,
             rush_window: Span::from_mins(2),
             latency: [Span::from_millis(5), Span::from_millis(40)],

@@ -2,5 +2,21 @@
 
 #![allow(clippy::disallowed_methods, reason = "these drivers are where the real clock is read")]
 
+mod clock;
 pub mod fetch;
+pub mod load;
 pub mod origin;
+pub mod serve;
+mod store;
+
+pub use clock::{Acceleration, LiveClock};
+pub use store::{
+    CHECKPOINT_INTERVAL, DATABASE_FORMAT, History, RETENTION, Store, StoreError, is_database,
+};
+
+/// Options that create a file, if it is missing, that only its owner can read.
+fn private_file() -> std::fs::OpenOptions {
+    let mut options = std::fs::OpenOptions::new();
+    std::os::unix::fs::OpenOptionsExt::mode(options.write(true).create(true), 0o600);
+    options
+}

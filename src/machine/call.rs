@@ -3,20 +3,29 @@
 use std::any::Any;
 use std::fmt::Debug;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// The requests that a part takes, usually as one externally tagged enum.
+use super::Protocol;
+
+/// Data that can be journalled, sent as JSON and described in OpenAPI.
+pub trait Plain: Debug + Serialize + DeserializeOwned + JsonSchema + Send + 'static {}
+
+impl<T: Debug + Serialize + DeserializeOwned + JsonSchema + Send + 'static> Plain for T {}
+
+/// The requests that a part takes: an enum whose variants have named fields. The live server
+/// takes each variant at `POST /v1/PART/VARIANT`.
 ///
 /// The protocol is apart from the part, so two designs of one system can share it. Requests are
 /// journalled with postcard, which rules out `#[serde(tag, untagged, flatten, skip_serializing_if)]`.
-pub trait Call: Clone + Debug + Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait Call: Plain + Clone + Sync {
     /// Names the part, and its key space in the store.
     const PART: &'static str;
 
-    type Reply: Debug + Serialize + DeserializeOwned + Send + 'static;
+    type Reply: Plain;
     /// Why a request was turned down. A refusal changes nothing.
-    type Refusal: std::error::Error + Serialize + DeserializeOwned + Send + 'static;
+    type Refusal: Plain + std::error::Error;
 
     /// Names the histogram `request.KIND`, and the service time.
     fn kind(&self) -> &'static str;
@@ -34,6 +43,9 @@ trait AnyCall: Any + Debug + Send + Sync {
     fn part(&self) -> &'static str;
     fn kind(&self) -> &'static str;
     fn is_operator(&self) -> bool;
+    fn protocol(&self) -> Protocol;
+    fn to_bytes(&self) -> Vec<u8>;
+    fn to_json(&self) -> Vec<u8>;
 }
 
 impl<C: Call> AnyCall for C {
@@ -47,6 +59,18 @@ impl<C: Call> AnyCall for C {
 
     fn is_operator(&self) -> bool {
         Call::is_operator(self)
+    }
+
+    fn protocol(&self) -> Protocol {
+        Protocol::of::<C>()
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a request is plain data")
+    }
+
+    fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a request is plain data")
     }
 }
 
@@ -71,6 +95,20 @@ impl Request {
         self.0.is_operator()
     }
 
+    pub fn protocol(&self) -> Protocol {
+        self.0.protocol()
+    }
+
+    /// As the journal stores it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
+    }
+
+    /// `{"VARIANT": FIELDS}`.
+    pub fn to_json(&self) -> Vec<u8> {
+        self.0.to_json()
+    }
+
     pub fn get<C: Call>(&self) -> Option<&C> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
@@ -87,6 +125,10 @@ pub struct Reply(Box<dyn AnyOutcome>);
 impl Reply {
     pub fn new<C: Call>(outcome: Outcome<C>) -> Reply {
         Reply(Box::new(outcome))
+    }
+
+    pub fn get<C: Call>(&self) -> Option<&Outcome<C>> {
+        (&*self.0 as &dyn Any).downcast_ref()
     }
 
     /// # Panics

@@ -2,11 +2,13 @@
 
 mod call;
 mod part;
+mod protocol;
 mod records;
 mod tx;
 
-pub use call::{Call, Outcome, Reply, Request};
+pub use call::{Call, Outcome, Plain, Reply, Request};
 pub use part::{AnyPart, Part};
+pub use protocol::{Protocol, Schemas};
 pub use records::{Commit, Key, RecordError, Records, Stored, Table, Write};
 pub use tx::Tx;
 pub(crate) use tx::{Immediate, Roster, Staged};

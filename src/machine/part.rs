@@ -1,6 +1,6 @@
 //! A system that the server hosts.
 
-use super::{Call, Outcome, RecordError, Reply, Request, Stored, Tx};
+use super::{Call, Outcome, Protocol, RecordError, Reply, Request, Stored, Tx};
 use crate::events::{PlayerId, Profile};
 use crate::time::{Mono, Time};
 
@@ -40,6 +40,7 @@ pub trait Part: Send + 'static {
 /// A [`Part`] with its type erased. Every part is one.
 pub trait AnyPart: Send {
     fn name(&self) -> &'static str;
+    fn protocol(&self) -> Protocol;
     fn boot_any(&mut self, stored: Stored<'_>, tx: &mut Tx<'_>) -> Result<(), RecordError>;
     /// `None` if the request is for another part.
     fn handle_any(&mut self, request: &Request, tx: &mut Tx<'_>) -> Option<Reply>;
@@ -52,6 +53,10 @@ pub trait AnyPart: Send {
 impl<P: Part> AnyPart for P {
     fn name(&self) -> &'static str {
         P::Call::PART
+    }
+
+    fn protocol(&self) -> Protocol {
+        Protocol::of::<P::Call>()
     }
 
     fn boot_any(&mut self, stored: Stored<'_>, tx: &mut Tx<'_>) -> Result<(), RecordError> {

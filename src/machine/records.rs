@@ -16,7 +16,7 @@ use crate::time::Time;
 
 /// A table of `V`s in a part's key space, addressed by a group and an item in it.
 pub struct Table<V> {
-    pub(super) id: u8,
+    pub(crate) id: u8,
     value: PhantomData<fn() -> V>,
 }
 
@@ -56,8 +56,9 @@ impl Commit {
         self.writes.is_empty() && self.events.is_empty()
     }
 
-    pub fn value_bytes(&self) -> usize {
-        self.values.len()
+    /// How many writes and events it holds.
+    pub fn len(&self) -> usize {
+        self.writes.len() + self.events.len()
     }
 
     /// Each write with its part, in order.

@@ -6,6 +6,7 @@
 pub mod bracket;
 mod chronicle;
 pub(crate) mod compare;
+pub mod explain;
 mod file;
 pub mod files;
 mod hdr;

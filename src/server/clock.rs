@@ -16,7 +16,10 @@ pub(super) struct Reading {
     pub held: Span,
 }
 
-#[derive(Debug)]
+/// The two clocks are not read at the same instant, so they always disagree a little.
+const JITTER: Span = Span::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct GameClock {
     reading: Reading,
     last: Now,
@@ -42,7 +45,7 @@ impl GameClock {
         let event = if leap > CLOCK_STEP_MAX {
             *held += leap;
             Some(ServerEvent::ClockHeld { ahead: *held })
-        } else if *held > Span::ZERO && step < Span::ZERO {
+        } else if *held > Span::ZERO && step < -JITTER {
             *held += step;
             (*held <= CLOCK_STEP_MAX).then(|| {
                 *held = Span::ZERO;

@@ -4,6 +4,7 @@
 //! waits for whatever was uncommitted when it was made, so no read shows what a crash could undo.
 
 mod clock;
+mod journal;
 mod outbox;
 mod protocol;
 mod receiver;
@@ -12,6 +13,7 @@ mod state;
 mod tables;
 
 pub use clock::CLOCK_STEP_MAX;
+pub use journal::{Batch, Journalled, Logged};
 pub use outbox::{OUTBOX_PAGE_MAX, OutboxPage};
 pub use protocol::{ServerCall, ServerRefusal, ServerReply};
 pub use receiver::Receiver;
@@ -19,7 +21,9 @@ pub use rig::{CrashPoint, Rig};
 
 use self::state::State;
 use crate::events::{Event, Message, ServerEvent, Text};
-use crate::machine::{AnyPart, Commit, Immediate, Machine, RecordError, Records, Reply, Request};
+use crate::machine::{
+    AnyPart, Call, Commit, Immediate, Key, Machine, RecordError, Records, Reply, Request,
+};
 use crate::time::{Mono, Now, Span, Time};
 
 /// Timers wait while this many events are queued behind a slow commit, which bounds memory.
@@ -70,6 +74,8 @@ pub enum Effect {
 pub enum Unanswered {
     #[error("the server is unavailable; the request may have taken effect, and is safe to repeat")]
     Unavailable,
+    #[error("the server's queue is full; the request was not read, so repeat it later")]
+    Overloaded,
     #[error("the server does not run this part")]
     NoSuchPart,
 }
@@ -136,6 +142,23 @@ impl Server {
         self.state.shared.clock.reading().game
     }
 
+    /// Whether two stores hold the same state. The stored clock depends on how commits were batched.
+    pub fn same_state(one: &Records, other: &Records) -> bool {
+        let is_state = |(part, key, _): &(&str, Key, &[u8])| {
+            *part != ServerCall::PART || key.table != tables::CLOCK.id
+        };
+        one.iter().filter(is_state).eq(other.iter().filter(is_state))
+    }
+
+    /// Whether everything decided so far is durable.
+    pub fn is_idle(&self) -> bool {
+        self.phase == Phase::Idle
+    }
+
+    pub fn outbox_len(&self) -> usize {
+        self.state.outbox.waiting().len()
+    }
+
     /// How far the wall clock is ahead of game time, waiting to be accepted.
     pub fn clock_held(&self) -> Span {
         self.state.shared.clock.reading().held
@@ -146,6 +169,13 @@ impl Server {
         let open = std::mem::take(&mut self.state.shared.staged);
         self.state.baseline();
         std::mem::replace(&mut self.state.shared.staged, open).commit.events
+    }
+
+    #[inline]
+    fn read_clock(&mut self, now: Now) {
+        if let Some(event) = self.state.shared.clock.advance(now) {
+            self.state.shared.own_tx().emit(event);
+        }
     }
 
     fn request(&mut self, ticket: Ticket, request: &Request, effects: &mut Vec<Effect>) {
@@ -249,9 +279,7 @@ impl Machine for Server {
             }
             return;
         }
-        if let Some(event) = self.state.shared.clock.advance(now) {
-            self.state.shared.own_tx().emit(event);
-        }
+        self.read_clock(now);
         match input {
             Input::Request(ticket, request) => self.request(ticket, &request, effects),
             Input::Wake => self.wake(),

@@ -49,11 +49,15 @@ impl Outbox {
         self.waiting.push_back(message);
     }
 
-    pub fn read(&self, after: u64, limit: u32) -> OutboxPage {
+    /// A read that returns messages is committed, so the journal shows what was handed out.
+    pub fn read(&self, after: u64, limit: u32, tx: &mut Tx<'_>) -> OutboxPage {
         let first = after.clamp(self.acknowledged, self.end());
         let cursor = self.end().min(first + u64::from(limit.min(OUTBOX_PAGE_MAX)));
         let index = |position: u64| (position - self.acknowledged) as usize;
         let messages = self.waiting.range(index(first)..index(cursor)).cloned().collect();
+        if cursor > first {
+            tx.emit(MessageEvent::Read { after: first, through: cursor });
+        }
         OutboxPage { messages, cursor, more: cursor < self.end() }
     }
 

@@ -8,11 +8,13 @@ use crate::lookup::LookupSet;
 pub struct Receiver {
     /// Fingerprints, since a million players get millions of keys.
     applied: LookupSet<u64>,
+    /// A fault: it applies a message each time that it comes.
+    pub ignores_keys: bool,
 }
 
 impl Receiver {
     pub fn receive(&mut self, message: Message) -> MessageEvent {
-        if self.applied.insert(Digest::of(&message.key)) {
+        if self.applied.insert(Digest::of(&message.key)) || self.ignores_keys {
             MessageEvent::applied(message)
         } else {
             MessageEvent::Repeated { key: message.key }

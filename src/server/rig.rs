@@ -5,7 +5,9 @@ use super::{
     Unanswered,
 };
 use crate::events::{Entry, Event, FaultEvent, PlayerId, Profile, ServerEvent};
-use crate::machine::{AnyPart, Call, Commit, Machine, Outcome, Records, Reply, Request};
+use crate::machine::{
+    AnyPart, Call, Commit, Machine, Outcome, RecordError, Records, Reply, Request,
+};
 use crate::time::{Mono, Now, Span, Time};
 
 const WAKES_AT_ONE_INSTANT_MAX: u32 = 100_000;
@@ -48,6 +50,16 @@ impl Rig {
             planned_crash: None,
             outbox_ready: false,
         }
+    }
+
+    /// A rig whose store already holds `records`.
+    pub fn restored(
+        now: Time,
+        records: Records,
+        parts: impl Fn() -> Vec<Box<dyn AnyPart>> + 'static,
+    ) -> Result<Rig, RecordError> {
+        let mut rig = Rig { records, ..Rig::new(now, parts) };
+        rig.boot().map(|()| rig)
     }
 
     /// True time.
@@ -155,13 +167,17 @@ impl Rig {
 
     fn running(&mut self) -> &mut Server {
         while self.server.is_none() {
-            let (parts, now, mut effects) = ((self.parts)(), self.reading(), Vec::new());
-            let server =
-                Server::boot("s1".into(), parts, &self.records, Boot::Start, now, &mut effects);
-            self.server = Some(server.expect("parts read back what they wrote"));
-            self.carry_out(effects);
+            self.boot().expect("parts read back what they wrote");
         }
         self.server.as_mut().expect("just booted")
+    }
+
+    fn boot(&mut self) -> Result<(), RecordError> {
+        let (parts, now, mut effects) = ((self.parts)(), self.reading(), Vec::new());
+        self.server =
+            Some(Server::boot("s1".into(), parts, &self.records, Boot::Start, now, &mut effects)?);
+        self.carry_out(effects);
+        Ok(())
     }
 
     fn exchange(&mut self, request: &Request) -> Reply {

@@ -86,7 +86,11 @@ impl State {
                 self.update_player(player, profile)?
             }
             ServerCall::ReadOutbox { after, limit } => {
-                return Ok(ServerReply::Outbox(self.outbox.read(after, limit)));
+                return Ok(ServerReply::Outbox(self.outbox.read(
+                    after,
+                    limit,
+                    &mut self.shared.own_tx(),
+                )));
             }
             ServerCall::AcknowledgeOutbox { through } if through > self.outbox.end() => {
                 return Err(ServerRefusal::PastOutboxEnd { end: self.outbox.end() });

@@ -6,15 +6,15 @@
 use std::collections::VecDeque;
 
 use super::costs::Costs;
-use super::script::Script;
-use super::timeline::{Happening, HostEvent, SERVER, Spell, Timeline};
+
+use super::timeline::{Happening, HostEvent, SERVER, Timeline};
 use crate::events::{FaultEvent, ServerEvent, Text};
 use crate::input::ServerSection;
 use crate::machine::{Commit, Machine, Records, Reply, Request};
 use crate::random::{Random, Seed};
 use crate::server::{Boot, Effect, Input, Server, Ticket};
 use crate::time::{Mono, Now, Span};
-use crate::world::{Flight, Parts, Phase, Port, ServerFault, World};
+use crate::world::{Flight, Parts, Phase, Port, Script, ServerFault, Spell, World};
 
 /// How long a server takes to notice that its wall clock stepped, if no request tells it sooner.
 const CLOCK_NOTICE_DELAY: Span = Span::from_millis(100);
@@ -181,6 +181,13 @@ impl Host {
                 self.down_until = self.down_until.max(now + down);
                 self.schedule(self.down_until, HostEvent::Boot, timeline);
             }
+            ServerFault::RestoreBackup { after, down } => {
+                timeline.kernel.schedule(
+                    now + after,
+                    SERVER,
+                    Happening::Restore(Box::new((self.records.clone(), down))),
+                );
+            }
             ServerFault::Pause { lasts } => self.paused_until = self.paused_until.max(now + lasts),
             ServerFault::SlowCommits { by, lasts } => self.slow_commits.cast(now + lasts, by),
             ServerFault::FailCommit { durable } => self.failing_commit = Some(durable),
@@ -199,6 +206,12 @@ impl Host {
                 timeline.lost_replies.cast(now + lasts, share)
             }
         }
+    }
+
+    pub fn restore(&mut self, (backup, down): (Records, Span), timeline: &mut Timeline<'_>) {
+        self.suffer(ServerFault::Crash { down }, timeline);
+        self.records = backup;
+        timeline.record(None, FaultEvent::BackupRestored.into());
     }
 
     pub fn step_clock(&mut self, by: Span, timeline: &mut Timeline<'_>) {

@@ -8,7 +8,7 @@ pub mod network;
 mod panics;
 mod queue;
 mod run;
-mod script;
+
 mod shrink;
 mod sweep;
 mod timeline;

@@ -1,15 +1,15 @@
 //! One simulation: the world, the server and the plan on one virtual clock.
 
 use super::host::{Host, Surroundings};
-use super::script::Script;
-use super::timeline::{Happening, SERVER, Spell, Timeline};
+
+use super::timeline::{Happening, SERVER, Timeline};
 use super::{Kernel, panics};
 use crate::check::{Breach, End, Invariant, Judge, Needs};
 use crate::events::{Entry, Metrics};
 use crate::input::Scenario;
 use crate::random::Seed;
 use crate::time::{Mono, Time};
-use crate::world::{Action, Clock, Plan, Port, Prepared, RunResult, World};
+use crate::world::{Action, Clock, Plan, Port, Prepared, RunResult, Script, Spell, World};
 
 const NO_PANIC: Invariant = Invariant::new("run.no_panic", Needs::Journal, "nothing panics");
 const NO_LIVELOCK: Invariant = Invariant::new(
@@ -140,6 +140,7 @@ impl<'a> Sim<'a> {
                 Happening::Host { epoch, event } => self.host.handle(epoch, event, around),
                 Happening::Step(step) => around.script.begin(step as usize, now),
                 Happening::UndoClockStep(by) => self.host.step_clock(-by, around.timeline),
+                Happening::Restore(backup) => self.host.restore(*backup, around.timeline),
                 Happening::Stop => break,
             }
             while let Some(step) = self.script.due.pop() {

@@ -3,10 +3,10 @@
 use super::Kernel;
 use crate::check::Judge;
 use crate::events::{Entry, Event, Metrics};
-use crate::machine::{Reply, Request};
+use crate::machine::{Records, Reply, Request};
 use crate::random::Random;
 use crate::time::{Mono, Span, Time};
-use crate::world::{Cue, Flight, Port, Route};
+use crate::world::{Cue, Flight, Port, Route, Spell};
 
 /// The server's own timers and its store share one connection, which no client has.
 pub(super) const SERVER: u64 = u64::MAX;
@@ -26,6 +26,7 @@ pub(super) enum Happening {
     },
     Step(u32),
     UndoClockStep(Span),
+    Restore(Box<(Records, Span)>),
     Stop,
 }
 
@@ -40,24 +41,6 @@ pub(super) enum HostEvent {
     Acknowledge {
         ok: bool,
     },
-}
-
-/// A fault that holds until some time, with its strength.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Spell<T> {
-    pub until: Mono,
-    pub strength: T,
-}
-
-impl<T: Copy> Spell<T> {
-    #[inline]
-    pub fn at(&self, now: Mono) -> Option<T> {
-        (now < self.until).then_some(self.strength)
-    }
-
-    pub fn cast(&mut self, until: Mono, strength: T) {
-        *self = Spell { until: until.max(self.until), strength };
-    }
 }
 
 /// Sees each line of the trace as it happens.

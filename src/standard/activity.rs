@@ -1,5 +1,7 @@
 //! Wires the activity system into a run.
 
+use schemars::{Schema, SchemaGenerator, json_schema};
+
 use crate::activity::{Calendar, Handler, Handlers, RowSpec, Rows, Rules};
 use crate::check::activity::ActivityCheck;
 use crate::input::{Design, Document, InputError, Scenario, activities};
@@ -52,6 +54,17 @@ impl System for Activities {
             document.set("activity", tables)?;
         }
         Ok(())
+    }
+
+    fn schema(&self, key: &str, _: &mut SchemaGenerator) -> Option<Schema> {
+        Some(match key {
+            "activities" => {
+                json_schema!({"type": "string", "description": "A CSV, TSV or xlsx table"})
+            }
+            _ => {
+                json_schema!({"type": "array", "items": {"type": "object", "required": ["id", "start", "end"]}})
+            }
+        })
     }
 
     fn shrinkable(&self) -> &'static [&'static str] {

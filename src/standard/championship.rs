@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use schemars::{Schema, SchemaGenerator};
+
 use crate::championship::{Battle, Championship, Config, Draws, Rated, Rules, Teams};
 use crate::check::championship::ChampionshipCheck;
 use crate::events::championship::Dates;
@@ -38,6 +40,10 @@ pub(super) struct Championships;
 impl System for Championships {
     fn keys(&self) -> &'static [&'static str] {
         &["championship", DESIGN]
+    }
+
+    fn schema(&self, _: &str, generator: &mut SchemaGenerator) -> Option<Schema> {
+        Some(generator.subschema_for::<ChampionshipSection>())
     }
 
     fn shrinkable(&self) -> &'static [&'static str] {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use schemars::{Schema, SchemaGenerator};
+
 use crate::input::downloads::{DownloadsSection, ListedFile};
 use crate::input::manifest::{Manifest, Reading};
 use crate::input::{Document, InputError, Problem, Scenario};
@@ -37,6 +39,10 @@ impl System for Downloads {
                 .set("downloads.files", toml::Value::try_from(files).expect("sizes are bounded"))?;
         }
         Ok(())
+    }
+
+    fn schema(&self, _: &str, generator: &mut SchemaGenerator) -> Option<Schema> {
+        Some(generator.subschema_for::<DownloadsSection>())
     }
 
     fn shrinkable(&self) -> &'static [&'static str] {

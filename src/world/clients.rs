@@ -60,6 +60,9 @@ pub(super) struct Clients {
     /// All attempts have one time-out, so they expire in order and share a single timer.
     deadlines: VecDeque<(Mono, Flight)>,
     timer_set: bool,
+    /// How much faster than real time the scenario's clock runs. Time-outs, back-off and latency
+    /// are about a real server, so they stay in real time.
+    pub speed: f64,
 }
 
 impl Clients {
@@ -70,6 +73,7 @@ impl Clients {
             free: Vec::new(),
             deadlines: VecDeque::new(),
             timer_set: false,
+            speed: 1.0,
         }
     }
 
@@ -92,8 +96,13 @@ impl Clients {
         entry.route.luck = pending.luck.with(pending.attempts.into());
         let flight = Flight(u64::from(entry.generation) << 32 | u64::from(slot));
         port.send(flight, entry.route, &pending.request);
-        self.deadlines.push_back((port.now() + self.population.section.timeout, flight));
+        self.deadlines
+            .push_back((port.now() + self.population.section.timeout.scaled(self.speed), flight));
         self.set_timer(port);
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.free.len() == self.slots.len()
     }
 
     /// `None` once the client has stopped waiting for this attempt.
@@ -115,12 +124,14 @@ impl Clients {
         let (pending, now) = (pending.as_ref()?, port.now());
         let keeps_trying = match pending.persistence {
             Persistence::Once => false,
-            Persistence::WhilePatient => now - pending.intended < self.population.section.patience,
+            Persistence::WhilePatient => {
+                now - pending.intended < self.population.section.patience.scaled(self.speed)
+            }
             Persistence::Forever => true,
         };
         port.metrics().add("requests", "failed", now, 1);
         if keeps_trying {
-            let wait = backoff(pending.attempts, route.luck);
+            let wait = backoff(pending.attempts, route.luck).scaled(self.speed);
             port.schedule(now + wait, route.connection, Cue(Due::Retry { slot }));
             return None;
         }
@@ -165,7 +176,12 @@ impl Clients {
         let pending = self.slots[slot as usize].pending.take().expect("an attempt has a request");
         self.free.push(slot);
         let now = port.now();
-        port.metrics().record("request", pending.request.kind(), now, now - pending.intended);
+        port.metrics().record(
+            "request",
+            pending.request.kind(),
+            now,
+            (now - pending.intended).scaled(1.0 / self.speed),
+        );
         pending
     }
 }

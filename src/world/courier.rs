@@ -37,9 +37,15 @@ impl Courier {
         Some(ServerCall::ReadOutbox { after: 0, limit: OUTBOX_PAGE_MAX })
     }
 
-    pub fn read(&mut self, page: &OutboxPage) -> ServerCall {
+    pub fn is_idle(&self) -> bool {
+        !self.busy && self.poll_at.is_none()
+    }
+
+    /// The acknowledgement to send, if the page needs one.
+    pub fn read(&mut self, page: &OutboxPage) -> Option<ServerCall> {
         self.backlog = page.more;
-        ServerCall::AcknowledgeOutbox { through: page.cursor }
+        (!page.messages.is_empty())
+            .then_some(ServerCall::AcknowledgeOutbox { through: page.cursor })
     }
 
     pub fn acknowledged(&mut self, port: &mut dyn Port) {

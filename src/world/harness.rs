@@ -7,8 +7,9 @@ use super::setup::{Extensions, PartFactory};
 use super::{Plan, Setup, World, server_faults, swarm};
 use crate::check::{self, Check};
 use crate::input::{Document, IncidentNote, InputError, Problem, Scenario};
-use crate::machine::AnyPart;
+use crate::machine::{AnyPart, Protocol};
 use crate::random::{Random, Seed};
+use crate::server::ServerCall;
 
 /// A system: its parts, players, checks and faults. The built-in ones are written against this too.
 ///
@@ -32,6 +33,15 @@ pub trait System: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Describes one of its keys, for `liveops schema`.
+    fn schema(
+        &self,
+        _key: &str,
+        _generator: &mut schemars::SchemaGenerator,
+    ) -> Option<schemars::Schema> {
+        None
+    }
+
     /// Keys that shrinking may cut: it drops a section, takes items from a list and lowers a number.
     fn shrinkable(&self) -> &'static [&'static str] {
         &[]
@@ -50,7 +60,7 @@ where
 /// A set of systems, with the handlers, parsers and battle that they use. Cloning is cheap.
 #[derive(Clone, Default)]
 pub struct Harness {
-    systems: Vec<Arc<dyn System>>,
+    pub(super) systems: Vec<Arc<dyn System>>,
     extensions: Extensions,
 }
 
@@ -71,6 +81,12 @@ pub struct Parts(Vec<PartFactory>);
 impl Parts {
     pub fn build(&self) -> Vec<Box<dyn AnyPart>> {
         self.0.iter().map(|build| build()).collect()
+    }
+
+    /// The protocol of each part, and the server's own.
+    pub fn protocols(&self) -> Vec<Protocol> {
+        let parts = self.build().into_iter().map(|part| part.protocol());
+        [Protocol::of::<ServerCall>()].into_iter().chain(parts).collect()
     }
 }
 
@@ -135,6 +151,26 @@ impl Harness {
             Ok(alone)
         };
         inline().map_err(|error| document.locate(error))
+    }
+
+    /// What a live server runs of a scenario: it stands alone, and has no players, faults or downloads.
+    pub fn served(&self, document: &Document) -> Result<Document, InputError> {
+        let mut served = document.clone();
+        for key in [
+            "players",
+            "downloads",
+            "faults",
+            "swarm",
+            "at",
+            "thresholds",
+            "load",
+            "incident",
+            "seed",
+        ] {
+            served.remove(key);
+        }
+        self.prepare(&served, 0)?;
+        self.inline(&served)
     }
 
     /// A scenario that stands alone and gives the run of `seed` without drawing a plan.

@@ -36,6 +36,17 @@ impl Population {
         self.section.ids().map(|id| id.0 as u32)
     }
 
+    /// The player that a uniform draw picks.
+    pub fn pick(&self, draw: u64) -> Option<u32> {
+        let mut dice = Seed(draw).dice();
+        match &self.section.only {
+            Some(listed) => dice.pick(listed).copied(),
+            None => {
+                (self.section.count > 0).then(|| dice.between(1, self.section.count.into()) as u32)
+            }
+        }
+    }
+
     pub fn latency(&self, player: u32) -> Span {
         let [near, far] = self.section.latency;
         if player == STAFF {

@@ -37,12 +37,24 @@ pub struct Cue(pub(super) Due);
 
 #[derive(Debug)]
 pub(super) enum Due {
-    Visit { player: u32, number: u32 },
+    Visit {
+        player: u32,
+        number: u32,
+    },
+    /// A visit at the scenario's rate; the draw picks the player.
+    Arrival {
+        draw: u64,
+    },
     Turn(Turn),
-    Retry { slot: u32 },
+    Retry {
+        slot: u32,
+    },
     Timeouts,
     Poll,
-    Model { model: u16, token: [u64; 2] },
+    Model {
+        model: u16,
+        token: [u64; 2],
+    },
 }
 
 /// A behaviour's timer for one player.

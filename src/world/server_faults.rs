@@ -62,6 +62,12 @@ pub enum ServerFault {
         #[serde(rename = "for")]
         lasts: Span,
     },
+    /// A backup is taken. `after` that, the server is stopped and its store is put back to it.
+    RestoreBackup {
+        after: Span,
+        #[serde(default)]
+        down: Span,
+    },
     /// A share of replies never arrives.
     LoseReplies {
         #[serde(default = "all")]
@@ -80,12 +86,17 @@ fn all() -> f64 {
 #[strum(serialize_all = "snake_case")]
 enum OperatorVerb {
     AcceptClock {},
+    /// From now on, the wallet applies a message each time that it gets it.
+    WalletIgnoresKeys {},
 }
+
+pub(super) struct WalletIgnoresKeys;
 
 impl ServerFault {
     pub fn lasts(self) -> Span {
         match self {
             Self::FailCommit { .. } => Span::ZERO,
+            Self::RestoreBackup { after, down } => after + down,
             Self::ClockStep { lasts, .. } => lasts.unwrap_or_default(),
             Self::SlowCommits { by, lasts } | Self::LateTimers { by, lasts } => lasts + by,
             Self::Crash { down: lasts }
@@ -100,6 +111,7 @@ impl ServerFault {
         let length = |key, span| Problem::unless_within(key, span, Span::ZERO..=Span::LIMIT);
         match self {
             Self::Crash { down } => length("down", down),
+            Self::RestoreBackup { after, down } => length("after", after).and(length("down", down)),
             Self::SlowCommits { by, lasts } | Self::LateTimers { by, lasts } => {
                 length("by", by).and(length("for", lasts))
             }
@@ -113,16 +125,36 @@ impl ServerFault {
 
 pub(super) fn install(setup: &mut Setup) {
     setup.verbs(|fault: ServerFault, _| fault.validate().map(|()| Action::Server(fault)));
-    setup.verbs(|OperatorVerb::AcceptClock {}, _| {
-        Ok(Action::Call(Request::new(ServerCall::AcceptClock {})))
+    setup.verbs(|verb: OperatorVerb, _| {
+        Ok(match verb {
+            OperatorVerb::AcceptClock {} => Action::Call(Request::new(ServerCall::AcceptClock {})),
+            OperatorVerb::WalletIgnoresKeys {} => Action::world(WalletIgnoresKeys, Span::ZERO),
+        })
     });
-    setup.moments(&["reward.sent", "mail.sent", "outbox.acknowledged", "player.updated"]);
+    setup.moments(&[
+        "reward.sent",
+        "mail.sent",
+        "outbox.read",
+        "outbox.acknowledged",
+        "player.updated",
+    ]);
 
     setup.fault("crash", Rates { mild: 0.3, harsh: 2.0 }, crash);
     setup.fault("fail_commit", Rates { mild: 0.1, harsh: 1.0 }, |draft| {
         let (time, durable) = (draft.time(), draft.random.chance(0.5));
         let moment = draft.moment(time, Span::ZERO).filter(|_| draft.random.chance(0.5));
         draft.push(time, &ServerFault::FailCommit { durable }).moment = moment;
+    });
+    // No design survives these two, so no profile draws them.
+    let opt_in = Rates { mild: 0.0, harsh: 0.0 };
+    setup.fault("wallet_ignores_keys", opt_in, |draft| {
+        let time = draft.anywhen();
+        draft.push(time, &OperatorVerb::WalletIgnoresKeys {});
+    });
+    setup.fault("restore_backup", opt_in, |draft| {
+        let time = draft.time();
+        let after = draft.lasting(time, MINUTE, HOUR * 24);
+        draft.push(time, &ServerFault::RestoreBackup { after, down: Span::ZERO });
     });
     setup.fault("clock_step", Rates { mild: 0.1, harsh: 0.5 }, clock_step);
     spell(setup, "pause", MINUTE * 10, |_, lasts| ServerFault::Pause { lasts });

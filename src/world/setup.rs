@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{Action, Behaviour, Draft, Model, Plan, Step, Verbs, swarm};
+use super::{Action, Behaviour, Draft, Model, Moment, Plan, Step, Verbs, swarm};
 use crate::check::Check;
+use crate::events::Event;
 use crate::input::{FaultProfile, Problem, Scenario, decode};
 use crate::machine::{AnyPart, Part};
 use crate::random::{Random, Seed};
@@ -147,7 +148,8 @@ impl Setup {
         self
     }
 
-    /// Names of events around whose commits the server should be crashed.
+    /// Names of events around whose commits the server should be crashed. A step can wait
+    /// `on` an event of your own only if it is named here.
     pub fn moments(&mut self, events: &[&'static str]) -> &mut Setup {
         self.moments.extend(events);
         self
@@ -178,6 +180,14 @@ impl Setup {
             return Err(Problem::at("do", format!("unknown step `{}`", step.verb))
                 .suggest(&step.verb, known));
         };
+        let events = || self.moments.iter().copied().chain(Event::names());
+        if let Some(Moment { event, .. }) = &step.moment
+            && !events().any(|name| name == event)
+        {
+            return Err(
+                Problem::at("on", format!("unknown event `{event}`")).suggest(event, events())
+            );
+        }
         read(&step, scenario).map(|action| (step, action))
     }
 

@@ -2,11 +2,13 @@
 
 use std::any::Any;
 
+use super::arrivals::Arrivals;
 use super::behaviour::{Answer, Behaviour, Crowd, Model, Player, Stage};
 use super::clients::{Clients, Pending, Persistence, Waiter};
 use super::courier::Courier;
 use super::population::{Population, STAFF};
 use super::port::{Cue, Due, Flight, Port, Route, Turn};
+use super::server_faults::WalletIgnoresKeys;
 use crate::events::{Digest, Message, MessageEvent, PlayerEvent, PlayerId};
 use crate::input::Scenario;
 use crate::machine::{Reply, Request};
@@ -25,6 +27,8 @@ pub struct World {
     receiver: Receiver,
     /// By player id: whether a login has been acknowledged.
     known: Vec<bool>,
+    arrivals: Option<Arrivals>,
+    winding_down: bool,
 }
 
 impl World {
@@ -48,6 +52,12 @@ impl World {
             courier: Courier::default(),
             receiver: Receiver::default(),
             known,
+            arrivals: scenario
+                .players
+                .rate
+                .as_ref()
+                .map(|rate| Arrivals::new(rate.points(), seed.named("arrivals"))),
+            winding_down: false,
         }
     }
 
@@ -61,8 +71,24 @@ impl World {
                 plan_visit(population, player, first.expect("visits go on for ever"), port);
             }
         }
+        self.plan_arrival(port);
         self.each_model(port, |model, stage| model.start(stage));
         self.each_crowd(self.seed, port, |behaviour, crowd| behaviour.start(crowd));
+    }
+
+    /// For a clock that runs this much faster than real time.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.clients.speed = speed;
+    }
+
+    /// From now on players finish what they have begun, and begin nothing.
+    pub fn wind_down(&mut self) {
+        self.winding_down = true;
+    }
+
+    /// Whether no request is in flight or waiting to be repeated.
+    pub fn is_idle(&self) -> bool {
+        self.clients.is_idle() && self.courier.is_idle()
     }
 
     pub fn finish(&mut self, port: &mut dyn Port) {
@@ -71,19 +97,17 @@ impl World {
 
     pub fn cue(&mut self, cue: Cue, port: &mut dyn Port) {
         match cue.0 {
+            Due::Visit { .. } | Due::Arrival { .. } | Due::Turn(_) if self.winding_down => {}
             Due::Visit { player, number } => {
                 plan_visit(&self.clients.population, player, number + 1, port);
-                self.each_model(port, |model, stage| {
-                    model.visit(PlayerId(player.into()), number, stage)
-                });
-                let luck = self.clients.population.visit_seed(player, number);
-                self.log_in(
-                    player,
-                    Waiter::Visit { number },
-                    Persistence::WhilePatient,
-                    luck,
-                    port,
-                );
+                self.visit(player, number, port);
+            }
+            Due::Arrival { draw } => {
+                self.plan_arrival(port);
+                if let Some(player) = self.clients.population.pick(draw) {
+                    // The top bit keeps its number apart from those of the daily rhythm.
+                    self.visit(player, draw as u32 | 1 << 31, port);
+                }
             }
             Due::Turn(turn) if self.known[turn.player as usize] => self.take_turn(turn, port),
             Due::Turn(turn) => {
@@ -135,9 +159,17 @@ impl World {
             }
             Waiter::Courier => match reply.into_outcome::<ServerCall>() {
                 Ok(ServerReply::Outbox(page)) => {
-                    let acknowledge = Request::new(self.courier.read(&page));
+                    let acknowledge = self.courier.read(&page);
                     page.messages.into_iter().for_each(|message| self.deliver(message, port));
-                    self.staff_call(acknowledge, Waiter::Courier, Persistence::Once, port);
+                    match acknowledge {
+                        Some(call) => self.staff_call(
+                            Request::new(call),
+                            Waiter::Courier,
+                            Persistence::Once,
+                            port,
+                        ),
+                        None => self.courier.acknowledged(port),
+                    }
                 }
                 Ok(_) => self.courier.acknowledged(port),
                 Err(_) => self.courier.failed(pending.luck, port),
@@ -183,11 +215,26 @@ impl World {
     }
 
     pub fn instruct(&mut self, instruction: &dyn Any, port: &mut dyn Port) {
+        if instruction.is::<WalletIgnoresKeys>() {
+            self.receiver.ignores_keys = true;
+        }
         self.each_model(port, |model, stage| model.instructed(instruction, stage));
         let seed = self.seed.with(port.now().micros() as u64);
         self.each_player(STAFF, seed, port, |behaviour, operator| {
             behaviour.instructed(instruction, operator)
         });
+    }
+
+    fn plan_arrival(&mut self, port: &mut dyn Port) {
+        if let Some((at, draw)) = self.arrivals.as_mut().and_then(Arrivals::next) {
+            port.schedule(at, STAFF.into(), Cue(Due::Arrival { draw }));
+        }
+    }
+
+    fn visit(&mut self, player: u32, number: u32, port: &mut dyn Port) {
+        self.each_model(port, |model, stage| model.visit(PlayerId(player.into()), number, stage));
+        let luck = self.clients.population.visit_seed(player, number);
+        self.log_in(player, Waiter::Visit { number }, Persistence::WhilePatient, luck, port);
     }
 
     fn staff_call(

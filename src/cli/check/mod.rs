@@ -1,5 +1,6 @@
 //! `liveops check`.
 
+mod running;
 mod text;
 
 use std::io::{self, BufWriter, Write};
@@ -11,6 +12,7 @@ use super::output::{self, Failure};
 use crate::activity::Rules;
 use crate::input::table::{self, Listing, Remark, Scope, Table};
 use crate::input::{InputError, Problem};
+use crate::live::is_database;
 use crate::schedule::DateOnlyEnd;
 use crate::time::Zone;
 use crate::world::Harness;
@@ -41,7 +43,7 @@ pub(super) struct Args {
     /// What an end that names a day but no time means
     #[arg(long, value_enum, default_value_t)]
     date_only_end: DateOnlyEnd,
-    /// Say what replacing this table would do at --from
+    /// Say what replacing this table, or the one in this server's database, would do at --from
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
     /// The most windows to list for a row, and times for a hook [default: 10; 10000 with --json]
@@ -60,7 +62,11 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     };
     let scope = args.scope()?;
     let (table, old) = args.read_tables(&rules)?;
-    let listing = Listing::new(&table, old.as_ref(), scope, &rules.dates);
+    let mut listing = Listing::new(&table, old.as_ref(), scope, &rules.dates);
+    if let Some(database) = args.against.as_deref().filter(|old| is_database(old)) {
+        listing
+            .set_changes(running::preview(harness, database, table.specs(), scope.from)?, &args.tz);
+    }
     if args.json {
         output::print_json(&listing)?;
     } else {
@@ -88,7 +94,12 @@ impl Args {
 
     /// The table and the old one, or the errors of both.
     fn read_tables(&self, rules: &Rules) -> Result<(Table, Option<Table>), InputError> {
-        let old = self.against.as_deref().map(|old| table::read(old, rules)).transpose();
+        let old = self
+            .against
+            .as_deref()
+            .filter(|old| !is_database(old))
+            .map(|old| table::read(old, rules))
+            .transpose();
         match (table::read(&self.table, rules), old) {
             (Err(InputError(new)), Err(InputError(old))) => Err(InputError([new, old].concat())),
             (new, old) => Ok((new?, old?)),

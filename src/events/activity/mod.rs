@@ -20,7 +20,7 @@ pub use self::stored::{Earned, HookId, Life, Marks, Origin, Progress, Stage, Sta
 use super::{PlayerId, Text};
 use crate::time::Time;
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(untagged)]
 #[strum(prefix = "activity.", serialize_all = "snake_case")]
 pub enum ActivityEvent {

@@ -10,7 +10,7 @@ use super::sheet::{Line, Sheet, trimmed};
 use super::{Column, Place, Remark};
 
 /// Among equals the last is taken.
-const DELIMITERS: [u8; 4] = *b"|\t;,";
+pub(super) const DELIMITERS: [u8; 4] = *b"|\t;,";
 
 pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Remark> {
     let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
@@ -24,7 +24,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Remark> {
     Ok(Sheet { name: None, hidden: false, lines })
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Remark> {
+pub(super) fn decode(bytes: &[u8]) -> Result<String, Remark> {
     // The detector would say the same of valid UTF-8, but only after scoring every other encoding.
     let guess = if str::from_utf8(bytes).is_ok() {
         encoding_rs::UTF_8

@@ -6,7 +6,7 @@ use super::{Located, Remark, Table, suspicions};
 use crate::activity::{ActivityId, Change, Hook, Row, Window, preview_reload};
 use crate::events::Text;
 use crate::schedule::{Anchor, Dates};
-use crate::time::Time;
+use crate::time::{Time, Zone};
 
 /// Once this many windows and hook times are listed, the lists that follow are kept short.
 const TIMES_MAX: usize = 2_000_000;
@@ -79,14 +79,18 @@ impl Listing {
             activity
         };
         let activities = table.rows.iter().map(list).collect();
-        let changes = against.map(|old| {
-            let changes = preview_reload(&old.rows(), &table.rows(), scope.from, dates);
-            let listed =
-                |change: Change| ListedChange { words: change.describe(&dates.zone), change };
-            changes.into_iter().map(listed).collect()
-        });
         let (timezone, Scope { from, until, .. }) = (dates.zone.name().to_owned(), scope);
-        Listing { timezone, from, until, activities, warnings, changes }
+        let mut listing = Listing { timezone, from, until, activities, warnings, changes: None };
+        if let Some(old) = against {
+            listing
+                .set_changes(preview_reload(&old.rows(), &table.rows(), from, dates), &dates.zone);
+        }
+        listing
+    }
+
+    pub fn set_changes(&mut self, changes: Vec<Change>, zone: &Zone) {
+        let listed = |change: Change| ListedChange { words: change.describe(zone), change };
+        self.changes = Some(changes.into_iter().map(listed).collect());
     }
 
     /// Whether the limit left out a window or a hook's time.

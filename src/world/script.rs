@@ -1,11 +1,11 @@
 //! The plan in progress: which steps wait for a moment, and which are due.
 
+use super::{Moment, Phase, Plan};
 use crate::events::Event;
 use crate::machine::Commit;
 use crate::time::Mono;
-use crate::world::{Moment, Phase, Plan};
 
-pub(super) struct Script {
+pub struct Script {
     pub plan: Plan,
     /// Steps that watch for their event, and until when.
     armed: Vec<(usize, Mono)>,

@@ -1,0 +1,33 @@
+//! `liveops schema` and `liveops completions`: descriptions for editors and shells.
+
+use clap::CommandFactory;
+
+use super::output::{self, Failure};
+use super::{Cli, Verdict};
+use crate::world::Harness;
+
+/// Print the JSON Schema of scenarios, for an editor
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  liveops schema > scenario.schema.json\n  \
+    and start a scenario with the line: #:schema ./scenario.schema.json")]
+pub(super) struct SchemaArgs {}
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(liveops completions bash)")]
+pub(super) struct CompletionsArgs {
+    shell: clap_complete::Shell,
+}
+
+pub(super) fn schema(harness: &Harness) -> Result<Verdict, Failure> {
+    output::print(format_args!("{:#}", harness.schema())).map(|()| Verdict::Held)
+}
+
+pub(super) fn completions(args: &CompletionsArgs) -> Result<Verdict, Failure> {
+    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    // Into memory first, as the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), name, &mut script);
+    output::stream(|stdout| stdout.write_all(&script)).map(|()| Verdict::Held)
+}

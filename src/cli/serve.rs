@@ -1,0 +1,76 @@
+//! `liveops serve`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Verdict;
+use super::output::{self, Failure};
+use super::scenario_args::ScenarioArgs;
+use crate::live::load::{LISTENING, take_orders};
+use crate::live::serve::{LiveServer, Options, Role};
+use crate::world::Harness;
+
+/// Run a scenario's calendar and championship on the real clock, behind HTTP
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  liveops serve sims/launch-week.toml --db server.db\n  \
+    curl -H \"Authorization: Bearer $(cat server.db.token)\" -X POST localhost:7380/v1/activity/list")]
+pub(super) struct Args {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// The database, which is made if it is missing. The tokens are kept beside it
+    #[arg(long, value_name = "FILE")]
+    db: PathBuf,
+    /// There is no TLS: put a proxy in front before listening beyond loopback
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7380")]
+    listen: String,
+    /// Take orders from `liveops load` on standard input
+    #[arg(long, hide = true)]
+    under_load: bool,
+}
+
+pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
+    let document = args.scenario.load()?;
+    let options = if args.under_load {
+        take_orders(harness.prepare(&document, 0)?.plan).map_err(Failure::new)?
+    } else {
+        Options::default()
+    };
+    runtime()?.block_on(async {
+        let cannot_listen =
+            |error| Failure::new(format!("cannot listen on {:?}: {error}", args.listen));
+        let listener = TcpListener::bind(&args.listen).await.map_err(cannot_listen)?;
+        let address: SocketAddr = listener.local_addr().map_err(cannot_listen)?;
+        let mut terminate = signal(SignalKind::terminate()).map_err(Failure::new)?;
+        let mut interrupt = signal(SignalKind::interrupt()).map_err(Failure::new)?;
+
+        let server = LiveServer::open(harness, &document, &args.db, options)?;
+        let [game, operator] = [Role::Game, Role::Operator].map(|role| role.token_file(&args.db));
+        output::note(format_args!(
+            "the game's token is in {}, and the operator's in {}",
+            game.display(),
+            operator.display()
+        ));
+        output::print(format_args!("{LISTENING}{address}"))?;
+        let shutdown = async {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+            output::note("finishing the requests in progress");
+        };
+        server.serve(listener, shutdown).await;
+        Ok(Verdict::Held)
+    })
+}
+
+/// One thread does all the HTTP: the machine has its own, and is the limit long before that is.
+pub(super) fn runtime() -> Result<tokio::runtime::Runtime, Failure> {
+    // Each connection is a file descriptor, and the usual soft limit is only 1,024.
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::new)
+}
