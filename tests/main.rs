@@ -2,7 +2,12 @@
 
 mod activity;
 mod championship;
+mod cli;
 mod download;
 mod fetch;
+mod live;
 mod schedule;
+mod server;
+mod sim;
+mod support;
 mod tables;

@@ -1,0 +1,103 @@
+//! A wrong scenario gets its file, line, cause and a suggestion, and exit status 2.
+
+use crate::support::{Desk, HEAD};
+
+#[test]
+fn mistakes_are_located_and_explained() {
+    let cases = [
+        ("[playres]\ncount = 1", "s.toml:4: playres: unknown key", "did you mean `players`?"),
+        ("[players]\n\ncuont = 1", "s.toml:6: players.cuont: unknown key", "did you mean `count`?"),
+        ("[players]\ncount = -1", "s.toml:5: players.count:", "a whole number from 0"),
+        (
+            "[players]\ncount = 4000000000",
+            "s.toml:5: players.count:",
+            "the limits are 0 and 5000000",
+        ),
+        (
+            "[players]\ncount = 5000000\nvisits_per_day = 999",
+            "s.toml:5: players.count:",
+            "over the limit",
+        ),
+        ("[players]\nlevels = [80, 30]", "s.toml:5: players.levels:", "[lowest, highest]"),
+        ("[players]\nrush_share = nan", "s.toml:5: players.rush_share:", "out of range"),
+        ("[faults]\nprofile = 'hrash'", "s.toml:5: faults.profile:", "did you mean `harsh`?"),
+        ("[faults]\ncrahs = 1", "s.toml:5: faults.crahs: unknown key", "did you mean `crash`?"),
+        ("[faults]\ncrash = 1e12", "s.toml:5: faults.crash:", "at most 1000000 steps"),
+        ("[design]\nscheduler = 'naiev'", "s.toml:5: design.scheduler:", "did you mean `naive`?"),
+        ("[server]\nopened = '5/1/2027'", "s.toml:5: server.opened:", "2027-05-01"),
+        (
+            "[[at]]\ntime = '2027-05-01 01:00'\ndo = 'crsh'",
+            "s.toml:6: at[0].do:",
+            "did you mean `crash`?",
+        ),
+        (
+            "[[at]]\ntime = '2027-05-01 01:00'\ndo = 'crash'\ndwon = '1m'",
+            "s.toml:7: at[0].dwon:",
+            "did you mean `down`?",
+        ),
+        (
+            "[[at]]\ntime = '2027-05-01 01:00'\ndo = 'crash'\ndown = '-1m'",
+            "s.toml:7: at[0].down:",
+            "out of range",
+        ),
+        (
+            "[[at]]\ntime = '2027-05-01 01:00'\ndo = 'pause'",
+            "s.toml:4: at[0]: `for` is missing",
+            "add `for = ...`",
+        ),
+        (
+            "[[at]]\ntime = '2026-05-01 01:00'\ndo = 'crash'",
+            "s.toml:5: at[0].time: is before the start",
+            "2027-05-01 00:00",
+        ),
+        (
+            "[[at]]\non = 'reward.snet'\ndo = 'crash'",
+            "s.toml:5: at[0].on:",
+            "did you mean `reward.sent`?",
+        ),
+        ("[swarm]\n'players.count' = []", "s.toml:5: swarm.", "a list of values"),
+        ("[incident]\nformat = 2", "s.toml:5: incident.format:", "upgrade"),
+        ("seed = \n", "s.toml:4:", "help:"),
+        ("activities = 'gone.csv'", "gone.csv", "cannot be read"),
+    ];
+    let desk = Desk::new();
+    for (rest, place, help) in cases {
+        let ran = desk.write("s.toml", format!("{HEAD}{rest}")).run(&["run", "s.toml", "--json"]);
+        assert_eq!(ran.exits(2).says(place).says(help).out, "", "{rest}");
+    }
+}
+
+#[test]
+fn mistakes_in_overrides_are_blamed_on_them() {
+    let desk = Desk::new();
+    let run = |assignment| {
+        desk.write("s.toml", HEAD).run(&["run", "s.toml", "--set", assignment]).exits(2)
+    };
+    run("players.cuont=1").says("--set: players.cuont: unknown key").says("`count`");
+    run("duration=200y").says("--set: duration:").says("100 years");
+    run("duration=9").says("--set: duration:").says("9d");
+    run("timezone=Mars/Olympus").says("--set: timezone:");
+    run("duration").says("KEY=VALUE");
+}
+
+#[test]
+fn files_that_are_not_scenarios() {
+    let desk = Desk::new();
+    desk.run(&["run", "gone.toml"]).exits(2).says("gone.toml: cannot be read");
+    desk.write("s.toml", "").run(&["run", "s.toml"]).exits(2).says("timezone: is missing");
+    desk.write("s.toml", [0xff, 0x00, 0x81]).run(&["run", "s.toml"]).exits(2).says("not UTF-8");
+    desk.write("s.toml", format!("a = {}", "[".repeat(100_000)))
+        .run(&["run", "s.toml"])
+        .exits(2)
+        .says("s.toml:1");
+    std::fs::File::create(desk.path("s.toml")).unwrap().set_len(1 << 40).unwrap();
+    desk.run(&["run", "s.toml"]).exits(2).says("over the limit of 64 MiB");
+}
+
+#[test]
+fn text_from_a_file_cannot_drive_the_terminal() {
+    let desk = Desk::new();
+    let ran =
+        desk.write("s.toml", format!("{HEAD}\"\\u001b[2J\" = 1")).run(&["run", "s.toml"]).exits(2);
+    assert!(!ran.err.contains('\u{1b}'));
+}

@@ -1,0 +1,6 @@
+//! The simulator's commands, as a user runs them.
+
+mod bad_input;
+mod explain;
+mod run;
+mod sweep;

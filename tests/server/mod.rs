@@ -1,0 +1,5 @@
+//! The server machine, and the checks that watch it.
+
+mod checks;
+mod clock;
+mod commits;

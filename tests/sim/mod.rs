@@ -1,0 +1,6 @@
+//! The simulator: faults, plans, sweeps and shrinking.
+
+mod faults;
+mod incidents;
+mod plans;
+mod sweeps;
