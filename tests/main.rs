@@ -5,6 +5,7 @@ mod championship;
 mod cli;
 mod download;
 mod fetch;
+mod layout;
 mod live;
 mod schedule;
 mod server;

@@ -20,9 +20,7 @@ pub(super) struct ScenarioArgs {
 
 impl ScenarioArgs {
     pub fn load(&self) -> Result<Document, Failure> {
-        let mut document = Document::load(&self.scenario)?;
-        self.set.iter().try_for_each(|assignment| document.assign(assignment))?;
-        Ok(document)
+        Ok(Document::load_with(&self.scenario, &self.set)?)
     }
 
     /// Where results go without `--out`.

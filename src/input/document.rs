@@ -35,21 +35,25 @@ pub struct Document {
 impl Document {
     /// Reads a file, and those that its `include` lists. Its own keys win over theirs.
     pub fn load(path: impl AsRef<Path>) -> Result<Document, InputError> {
-        let mut document = Document::load_alone(path.as_ref())?;
-        let included: Vec<PathBuf> = document
-            .read("include")
-            .map_err(|problem| document.locate(problem.into()))?
-            .unwrap_or_default();
+        Document::load_with(path.as_ref(), &[])
+    }
+
+    /// Like [`Document::load`], with assignments that may also change what is included.
+    pub fn load_with(path: &Path, assignments: &[String]) -> Result<Document, InputError> {
+        let mut document = Document::load_alone(path)?;
+        let (includes, others): (Vec<_>, Vec<_>) = assignments.iter().partition(|it| it.split('=').next().map(str::trim) == Some("include"));
+        includes.iter().try_for_each(|assignment| document.assign(assignment))?;
+        let included: Option<Vec<PathBuf>> = document.read("include").map_err(|problem| document.locate(problem.into()))?;
         document.remove("include");
-        for name in included.iter().rev() {
-            let other = Document::load_alone(&path.as_ref().with_file_name(name))?;
+        for name in included.iter().flatten().rev() {
+            // A path on the command line is relative to the working directory.
+            let other = Document::load_alone(if includes.is_empty() { path.with_file_name(name) } else { name.clone() })?;
             if other.get("include").is_some() {
-                return Err(other.locate(
-                    Problem::at("include", "an included file cannot include others").into(),
-                ));
+                return Err(other.locate(Problem::at("include", "an included file cannot include others").into()));
             }
             fill_in(&mut document.keys, other.keys);
         }
+        others.iter().try_for_each(|assignment| document.assign(assignment))?;
         Ok(document)
     }
 
@@ -58,10 +62,8 @@ impl Document {
         if self.path == Path::new(NO_FILE) {
             return Ok(self.clone());
         }
-        let mut document =
-            Document { assigned: self.assigned.clone(), ..Document::load(&self.path)? };
-        self.assigned.iter().try_for_each(|(key, value)| document.set(key, value.clone()))?;
-        Ok(document)
+        let assignments: Vec<String> = self.assigned.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        Document::load_with(&self.path, &assignments)
     }
 
     fn load_alone(path: impl AsRef<Path>) -> Result<Document, InputError> {

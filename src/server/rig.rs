@@ -242,7 +242,9 @@ impl Rig {
                 let event = self.receiver.receive(message);
                 self.record(None, event);
             }
-            self.exchange(&Request::new(ServerCall::AcknowledgeOutbox { through: page.cursor }));
+            // Not repeated if the server dies: its next boot offers the messages again.
+self.input(Input::Request(Ticket(0), Request::new(ServerCall::AcknowledgeOutbox { through: page.cursor })));
+self.running();
             self.outbox_ready |= page.more;
         }
     }

@@ -14,7 +14,7 @@ use super::{Span, TimeError, text_or_micros};
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
-text_or_micros!(Time, {"type": "string", "format": "date-time"});
+text_or_micros!(Time, "an instant such as \"2027-05-01T10:00:00Z\"", {"type": "string", "format": "date-time"});
 
 impl Time {
     pub const EPOCH: Time = Time(0);

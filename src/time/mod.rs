@@ -20,9 +20,24 @@ pub use zone::Zone;
 #[error("{0}")]
 pub struct TimeError(pub(crate) String);
 
+/// Parses text, and says what kind is expected when it gets something else.
+struct FromText<T>(&'static str, std::marker::PhantomData<T>);
+
+impl<T: std::str::FromStr<Err = TimeError>> serde::de::Visitor<'_> for FromText<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.0)
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
+}
+
 /// Serde and schema for a type that is text to people and microseconds on disk.
 macro_rules! text_or_micros {
-    ($name:ident, $schema:tt) => {
+    ($name:ident, $expected:literal, $schema:tt) => {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 if serializer.is_human_readable() {
@@ -36,7 +51,7 @@ macro_rules! text_or_micros {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 if from.is_human_readable() {
-                    String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+                    from.deserialize_str(super::FromText($expected, std::marker::PhantomData))
                 } else {
                     i64::deserialize(from).map($name)
                 }

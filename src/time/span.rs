@@ -18,7 +18,7 @@ use super::{TimeError, text_or_micros};
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span(i64);
 
-text_or_micros!(Span, {"type": "string", "examples": ["200ms", "1h30m", "9d"]});
+text_or_micros!(Span, "a length of time with its unit, such as \"10m\" or \"9d\"", {"type": "string", "examples": ["200ms", "1h30m", "9d"]});
 
 impl Span {
     pub const ZERO: Span = Span(0);

@@ -1,6 +1,7 @@
 //! The plan: every fault and edit of a run, written out before it starts.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -140,7 +141,8 @@ impl Step {
 
     /// The event that says this step, the plan's `index`th, was carried out.
     pub fn injected(&self, index: usize, lasts: Span) -> FaultEvent {
-        let arguments = self.arguments.iter().map(|(key, value)| match value {
+        // In name order, since saving a step as TOML can reorder its keys.
+let arguments = BTreeMap::from_iter(&self.arguments).into_iter().map(|(key, value)| match value {
             Value::String(text) => format!("{key} {text}"),
             value => format!("{key} {value}"),
         });

@@ -65,7 +65,7 @@ fn a_crash_can_fall_at_each_phase_of_a_commit() {
             around_crash(&trace),
             [before, "fault.injected", "server.crashed", "server.started"]
         );
-        assert_eq!(total(&result, "requests.failed") > 0, phase != "before_delivery", "{phase}");
+        assert_eq!(slowest(&result, "request.pay") > span("10s"), phase != "before_delivery", "{phase}");
     }
 }
 

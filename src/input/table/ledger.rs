@@ -45,10 +45,10 @@ pub fn read_ledger(path: &Path) -> Result<BTreeMap<Text, u32>, Problem> {
             trimmed(column.and_then(|column| line.get(column)).unwrap_or(""))
         };
         let problem = |cause| {
-            Problem::in_file(
-                format!("{}:{}", path.display(), line.position().map_or(0, |at| at.line())),
-                cause,
-            )
+            // The reader's position is before any line breaks that it passed over.
+            let rest = text[line.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
+            let number = text[..text.len() - rest.len()].matches('\n').count() + 1;
+            Problem::in_file(format!("{}:{number}", path.display()), cause)
         };
         if line.iter().all(|cell| trimmed(cell).is_empty()) || line == header {
             continue;
