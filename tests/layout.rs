@@ -20,7 +20,10 @@ const LAYERS: [&[&str]; 11] = [
 const SEEN_BY_CHECKS: [&str; 5] = ["check", "events", "lookup", "schedule", "time"];
 
 fn layer(module: &str) -> usize {
-    LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or_else(|| panic!("{module} has no layer"))
+    LAYERS
+        .iter()
+        .position(|layer| layer.contains(&module))
+        .unwrap_or_else(|| panic!("{module} has no layer"))
 }
 
 #[test]
@@ -29,15 +32,24 @@ fn no_module_imports_from_above_or_beside_it() {
     let mut wrong = Vec::new();
     for file in walkdir::WalkDir::new(&source).into_iter().map(|entry| entry.unwrap().into_path()) {
         let inside = file.strip_prefix(&source).unwrap();
-        let module = inside.iter().next().map_or("lib", |first| first.to_str().unwrap().trim_end_matches(".rs"));
-        if file.extension().is_none_or(|extension| extension != "rs") || ["lib", "main"].contains(&module) {
+        let module = inside
+            .iter()
+            .next()
+            .map_or("lib", |first| first.to_str().unwrap().trim_end_matches(".rs"));
+        if file.extension().is_none_or(|extension| extension != "rs")
+            || ["lib", "main"].contains(&module)
+        {
             continue;
         }
         let text = std::fs::read_to_string(&file).unwrap();
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         for rest in code.flat_map(|line| line.split("crate::").skip(1)) {
             let used = rest.split(|letter: char| !letter.is_ascii_lowercase()).next().unwrap();
-            let allowed = if module == "check" { SEEN_BY_CHECKS.contains(&used) } else { used == module || layer(used) < layer(module) };
+            let allowed = if module == "check" {
+                SEEN_BY_CHECKS.contains(&used)
+            } else {
+                used == module || layer(used) < layer(module)
+            };
             if !allowed {
                 wrong.push(format!("{} uses {used}", inside.display()));
             }

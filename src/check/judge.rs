@@ -72,12 +72,32 @@ pub struct Findings {
 impl Findings {
     /// Adds an invariant that a driver judged itself, once.
     pub fn add(&mut self, invariant: Invariant, at: Time, breach: Option<Breach>) {
-        self.invariants.push(InvariantResult::new(invariant, 1, breach.is_some().into()));
-        self.violations.extend(breach.map(|breach| Violation {
-            invariant: invariant.name.into(),
-            at,
-            breach,
-        }));
+        self.add_many(invariant, 1, breach.map(|breach| (at, breach)));
+    }
+
+    /// Adds an invariant that a driver judged itself, `checks` times. It keeps a breach of each cause.
+    pub fn add_many(
+        &mut self,
+        invariant: Invariant,
+        checks: u64,
+        breaches: impl IntoIterator<Item = (Time, Breach)>,
+    ) {
+        let mut result = InvariantResult::new(invariant, checks, 0);
+        for (at, breach) in breaches {
+            result.violations += 1;
+            let violation = Violation { invariant: invariant.name.into(), at, breach };
+            if !self.violations.iter().any(|kept| kept.is_like(&violation)) {
+                self.violations.push(violation);
+            }
+        }
+        self.invariants.push(result);
+    }
+
+    /// Adds the findings of other checks, or of a later stretch of the same run.
+    pub fn join(&mut self, other: Findings) {
+        self.add_counts(&other);
+        self.violations.extend(other.violations);
+        self.violations.sort_by_key(|violation| violation.at);
     }
 
     /// Adds another run's counts of checks, violations and markers.

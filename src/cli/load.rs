@@ -11,10 +11,12 @@ use super::simulate::{Finished, OutputArgs};
 use super::trace::TraceFile;
 use crate::check::{Check, End, Judge, Needs};
 use crate::events::Entry;
+use crate::input::downloads::DownloadsSection;
 use crate::input::thresholds::Threshold;
 use crate::input::{Document, LoadSection, Problem, read_file};
 use crate::live::load::{Client, Launch, LoadTest, Target};
 use crate::live::{History, LiveClock, Store};
+use crate::random::Seed;
 use crate::report::Chronicle;
 use crate::server::{ServerCall, ServerReply};
 use crate::time::{Span, Time};
@@ -55,6 +57,8 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     });
     let (section, mut speed) = section.map_err(|problem| written.locate(problem.into()))?;
     let lasts = duration.scaled(1.0 / speed);
+    let downloads: Option<DownloadsSection> = document.read("downloads")?;
+    // The simulated network gives way to real downloads.
     document.remove("downloads");
 
     let (out, runtime) = (
@@ -85,6 +89,11 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         scenario.duration(),
         Span::from_millis(lasts.millis())
     ));
+    // Under the output folder, as a temporary one may be memory, where a sync costs nothing.
+    let folder = out.join(format!("downloads-{}", std::process::id()));
+    let downloads = downloads
+        .filter(|_| section.downloaders > 0)
+        .map(|section| (section, Seed(seed).named("downloads"), folder.clone()));
     let test = LoadTest {
         scenario: &scenario,
         section: &section,
@@ -92,8 +101,11 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         plan: plan.clone(),
         world,
         target,
+        downloads,
     };
-    let loaded = runtime.block_on(test.run()).map_err(Failure::new)?;
+    let loaded = runtime.block_on(test.run());
+    let _ = std::fs::remove_dir_all(folder);
+    let loaded = loaded.map_err(Failure::new)?;
     output::notices(&loaded.notices);
 
     let mut chronicle = Chronicle::new(&scenario.zone);
@@ -105,8 +117,9 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         chronicle.observe(entry);
         trace.iter_mut().for_each(|trace| trace.write(entry));
     })?;
-    let result =
+    let mut result =
         RunResult { seed, events: loaded.events, metrics: loaded.metrics.clone(), ..verdicts };
+    result.findings.join(loaded.findings.clone());
     let mut run = Finished::new(scenario, &plan, result, chronicle);
     run.report.judge(&thresholds, run.scenario.start + lasts);
     run.trace = trace;

@@ -41,15 +41,24 @@ impl Document {
     /// Like [`Document::load`], with assignments that may also change what is included.
     pub fn load_with(path: &Path, assignments: &[String]) -> Result<Document, InputError> {
         let mut document = Document::load_alone(path)?;
-        let (includes, others): (Vec<_>, Vec<_>) = assignments.iter().partition(|it| it.split('=').next().map(str::trim) == Some("include"));
+        let (includes, others): (Vec<_>, Vec<_>) = assignments
+            .iter()
+            .partition(|it| it.split('=').next().map(str::trim) == Some("include"));
         includes.iter().try_for_each(|assignment| document.assign(assignment))?;
-        let included: Option<Vec<PathBuf>> = document.read("include").map_err(|problem| document.locate(problem.into()))?;
+        let included: Option<Vec<PathBuf>> =
+            document.read("include").map_err(|problem| document.locate(problem.into()))?;
         document.remove("include");
         for name in included.iter().flatten().rev() {
             // A path on the command line is relative to the working directory.
-            let other = Document::load_alone(if includes.is_empty() { path.with_file_name(name) } else { name.clone() })?;
+            let other = Document::load_alone(if includes.is_empty() {
+                path.with_file_name(name)
+            } else {
+                name.clone()
+            })?;
             if other.get("include").is_some() {
-                return Err(other.locate(Problem::at("include", "an included file cannot include others").into()));
+                return Err(other.locate(
+                    Problem::at("include", "an included file cannot include others").into(),
+                ));
             }
             fill_in(&mut document.keys, other.keys);
         }
@@ -62,7 +71,8 @@ impl Document {
         if self.path == Path::new(NO_FILE) {
             return Ok(self.clone());
         }
-        let assignments: Vec<String> = self.assigned.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let assignments: Vec<String> =
+            self.assigned.iter().map(|(key, value)| format!("{key}={value}")).collect();
         Document::load_with(&self.path, &assignments)
     }
 

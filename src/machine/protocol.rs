@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use super::{Call, Reply, Request};
 
+/// The JSON of a reply, or of a refusal.
+type ReplyBody<'a> = Result<&'a [u8], &'a [u8]>;
+
 /// The conversions of one [`Call`] type.
 #[derive(Clone, Copy)]
 pub struct Protocol {
@@ -18,7 +21,7 @@ pub struct Protocol {
     pub request_from_json: fn(&str, Value) -> Result<Request, String>,
     /// `Err` holds a refusal.
     pub reply_to_json: fn(Reply) -> Result<Vec<u8>, Vec<u8>>,
-    pub reply_from_json: fn(Result<&[u8], &[u8]>) -> serde_json::Result<Reply>,
+    pub reply_from_json: fn(ReplyBody<'_>) -> serde_json::Result<Reply>,
     pub schemas: fn(&mut SchemaGenerator) -> Schemas,
 }
 

@@ -243,8 +243,11 @@ impl Rig {
                 self.record(None, event);
             }
             // Not repeated if the server dies: its next boot offers the messages again.
-self.input(Input::Request(Ticket(0), Request::new(ServerCall::AcknowledgeOutbox { through: page.cursor })));
-self.running();
+            self.input(Input::Request(
+                Ticket(0),
+                Request::new(ServerCall::AcknowledgeOutbox { through: page.cursor }),
+            ));
+            self.running();
             self.outbox_ready |= page.more;
         }
     }

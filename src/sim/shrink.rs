@@ -233,7 +233,10 @@ impl Shrinker<'_> {
             if !named.is_some_and(|player| self.attempt_value("players.only", vec![player])) {
                 self.cut("players.count");
                 // The count could go no lower, so its last player is needed, and may be enough.
-if let Some(count @ 2..) = count(self) && !self.attempt_value("players.only", vec![count]) && count <= PLAYERS_LISTED_MAX {
+                if let Some(count @ 2..) = count(self)
+                    && !self.attempt_value("players.only", vec![count])
+                    && count <= PLAYERS_LISTED_MAX
+                {
                     self.attempt_value("players.only", Vec::from_iter(1..=count));
                 }
             }

@@ -4,7 +4,7 @@ use schemars::{Schema, SchemaGenerator, json_schema};
 
 use crate::activity::{Calendar, Handler, Handlers, RowSpec, Rows, Rules};
 use crate::check::activity::ActivityCheck;
-use crate::input::{Design, Document, InputError, Scenario, activities};
+use crate::input::{Design, Document, InputError, Scenario, activities, table};
 use crate::world::activity::Flaky;
 use crate::world::{self, Harness, Setup, System};
 
@@ -52,6 +52,19 @@ impl System for Activities {
             let (rows, _) = activities::read(scenario, &rules(scenario, setup.extension()))?;
             let tables: Vec<_> = rows.iter().map(|row| activities::to_table(row.spec())).collect();
             document.set("activity", tables)?;
+        }
+        let steps: Vec<toml::Table> = scenario.section("at")?.unwrap_or_default();
+        for (index, mut step) in steps.into_iter().enumerate() {
+            let is_reload = step.get("do").and_then(toml::Value::as_str) == Some("reload");
+            if let (true, Some(toml::Value::String(file))) = (is_reload, step.remove("file")) {
+                let specs =
+                    table::read(&scenario.path(file), &rules(scenario, setup.extension()))?.specs();
+                step.insert(
+                    "rows".into(),
+                    specs.iter().map(activities::to_table).collect::<Vec<_>>().into(),
+                );
+                document.set(&format!("at.{index}"), step)?;
+            }
         }
         Ok(())
     }

@@ -175,8 +175,10 @@ impl Harness {
 
     /// A scenario that stands alone and gives the run of `seed` without drawing a plan.
     pub fn explicit(&self, document: &Document, seed: u64) -> Result<Document, InputError> {
-        let Prepared { scenario, plan, .. } = self.prepare(document, seed)?;
-        let mut explicit = self.inline(&scenario.document)?;
+        // As written first, so that a mistake is reported with its line.
+        self.prepare(document, seed)?;
+        let Prepared { scenario, plan, .. } = self.prepare(&self.inline(document)?, seed)?;
+        let mut explicit = scenario.document;
         for key in ["faults", "swarm", "at", "thresholds", "load", "incident"] {
             explicit.remove(key);
         }

@@ -100,29 +100,18 @@ impl Handouts {
         let known = self.rewards.iter().map(|(key, reward)| (key, Some(*reward)));
         let unknown =
             granted.keys().filter(|key| !self.rewards.contains_key(*key)).map(|key| (key, None));
-        let mut verdicts = Findings::default();
-        let mut discrepancies = Vec::new();
         let mut compared = 0;
-        for (key, reward) in known.chain(unknown) {
-            compared += 1;
-            let Some(found) = judge(key, reward, granted.get(key).copied().unwrap_or(0)) else {
-                continue;
-            };
-            if !discrepancies.iter().rev().any(|earlier: &Discrepancy| earlier.kind == found.kind) {
-                let breach =
-                    Breach::new(<&str>::from(found.kind), format!("{key}: {}", found.finding));
-                verdicts.add(
-                    MATCHES,
-                    reward.map_or(end, |reward| reward.at),
-                    Some(breach.about(Subject::Key(key.clone()))),
-                );
-            }
-            discrepancies.push(found);
-        }
-        findings.add(MATCHES, end, None);
-        let counts = findings.invariants.last_mut().expect("just added");
-        (counts.checks, counts.violations) = (compared, discrepancies.len() as u64);
-        findings.violations.extend(verdicts.violations);
+        let discrepancies: Vec<Discrepancy> = (known.chain(unknown).inspect(|_| compared += 1))
+            .filter_map(|(key, reward)| judge(key, reward, granted.get(key).copied().unwrap_or(0)))
+            .collect();
+        let breach = |Discrepancy { key, kind, finding, .. }: &Discrepancy| {
+            let breach = Breach::new(<&str>::from(kind), format!("{key}: {finding}"));
+            (
+                self.rewards.get(key).map_or(end, |reward| reward.at),
+                breach.about(Subject::Key(key.clone())),
+            )
+        };
+        findings.add_many(MATCHES, compared, discrepancies.iter().map(breach));
         discrepancies
     }
 }

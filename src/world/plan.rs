@@ -142,10 +142,11 @@ impl Step {
     /// The event that says this step, the plan's `index`th, was carried out.
     pub fn injected(&self, index: usize, lasts: Span) -> FaultEvent {
         // In name order, since saving a step as TOML can reorder its keys.
-let arguments = BTreeMap::from_iter(&self.arguments).into_iter().map(|(key, value)| match value {
-            Value::String(text) => format!("{key} {text}"),
-            value => format!("{key} {value}"),
-        });
+        let arguments =
+            BTreeMap::from_iter(&self.arguments).into_iter().map(|(key, value)| match value {
+                Value::String(text) => format!("{key} {text}"),
+                value => format!("{key} {value}"),
+            });
         let moment = self.moment.iter().map(|Moment { event, phase, .. }| match phase {
             Phase::BeforeDurable => format!("before a commit of {event} was durable"),
             Phase::BeforeAck => format!("between a commit of {event} and its acknowledgement"),

@@ -166,9 +166,8 @@ impl<'a> Rerun<'a> {
     }
 
     fn retire_judge(&mut self) {
-        if let Some(findings) = self.judge.take().map(|judge| judge.findings()) {
-            self.findings.add_counts(&findings);
-            self.findings.violations.extend(findings.violations);
+        if let Some(judge) = self.judge.take() {
+            self.findings.join(judge.findings());
         }
     }
 

@@ -76,6 +76,10 @@ impl World {
         self.each_crowd(self.seed, port, |behaviour, crowd| behaviour.start(crowd));
     }
 
+    pub fn add_model(&mut self, model: impl Model + 'static) {
+        self.models.push(Box::new(model));
+    }
+
     /// For a clock that runs this much faster than real time.
     pub fn set_speed(&mut self, speed: f64) {
         self.clients.speed = speed;

@@ -65,7 +65,11 @@ fn a_crash_can_fall_at_each_phase_of_a_commit() {
             around_crash(&trace),
             [before, "fault.injected", "server.crashed", "server.started"]
         );
-        assert_eq!(slowest(&result, "request.pay") > span("10s"), phase != "before_delivery", "{phase}");
+        assert_eq!(
+            slowest(&result, "request.pay") > span("10s"),
+            phase != "before_delivery",
+            "{phase}"
+        );
     }
 }
 

@@ -46,7 +46,8 @@ pub fn read_ledger(path: &Path) -> Result<BTreeMap<Text, u32>, Problem> {
         };
         let problem = |cause| {
             // The reader's position is before any line breaks that it passed over.
-            let rest = text[line.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
+            let rest = text[line.position().map_or(0, |at| at.byte() as usize)..]
+                .trim_start_matches(['\r', '\n']);
             let number = text[..text.len() - rest.len()].matches('\n').count() + 1;
             Problem::in_file(format!("{}:{number}", path.display()), cause)
         };

@@ -2,31 +2,36 @@
 
 mod calibration;
 mod client;
+mod downloads;
 mod generator;
 mod process;
 mod wire;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use rustix::process::Signal;
 
 use self::calibration::Scrape;
 pub use self::client::{CallError, Client};
+use self::downloads::Downloads;
 use self::generator::{Generator, Own, can_apply};
 pub use self::process::{LISTENING, Launch, take_orders};
 use self::wire::{Timer, Wire};
 use super::{Acceleration, LiveClock};
-use crate::check::End;
+use crate::check::{End, Findings};
 use crate::events::{Entry, Metrics};
+use crate::input::downloads::DownloadsSection;
 use crate::input::{LoadSection, Scenario};
+use crate::random::Seed;
 use crate::server::{ServerCall, ServerReply};
 use crate::time::{Mono, Span};
 use crate::world::{Plan, Spell, World};
 
 /// All of these are in real time. The clock waits this long for the server's first boot.
-const HEAD_START: Span = Span::from_millis(300);
+const HEAD_START: Span = Span::from_millis(500);
 /// How long requests and messages get to finish after the scenario's end.
 const DRAIN_MAX: Span = Span::from_secs(15);
 /// How late a real server and its clients may be without a liveness invariant holding it against them.
@@ -40,7 +45,7 @@ pub struct LoadError(pub String);
 
 impl From<std::io::Error> for LoadError {
     fn from(error: std::io::Error) -> LoadError {
-        LoadError(format!("cannot run the server: {error}"))
+        LoadError(format!("the load test cannot go on: {error}"))
     }
 }
 
@@ -59,6 +64,8 @@ pub struct LoadTest<'a> {
     pub plan: Plan,
     pub world: World,
     pub target: Target,
+    /// What the first few players download, the seed of their wishes, and an empty folder.
+    pub downloads: Option<(DownloadsSection, Seed, PathBuf)>,
 }
 
 /// What the clients measured and saw.
@@ -70,15 +77,25 @@ pub struct Loaded {
     pub kills: u64,
     pub end: End,
     pub kept_up: bool,
+    /// Of the real downloads.
+    pub findings: Findings,
     /// Service and commit times, as a file that a scenario can include.
     pub calibration: Option<String>,
     pub notices: Vec<String>,
 }
 
 impl LoadTest<'_> {
-    pub async fn run(self) -> Result<Loaded, LoadError> {
+    pub async fn run(mut self) -> Result<Loaded, LoadError> {
         let (scenario, speed) = (self.scenario, self.speed);
+        let (wanted, players) =
+            (self.downloads.take(), scenario.players.ids().take(self.section.downloaders as usize));
         let (mut generator, mut notices) = self.start().await?;
+        let mut downloads = None;
+        if let Some((section, seed, folder)) = wanted {
+            let started =
+                Downloads::start(section, players, &folder, seed, (generator.clock, speed)).await?;
+            generator.world.add_model(downloads.insert(started).clone());
+        }
         let round_trip = generator.round_trip().await;
         generator.world.set_speed(speed);
         generator.world.start(&mut generator.wire);
@@ -87,6 +104,10 @@ impl LoadTest<'_> {
         let measured = generator.scrape().await.since(&generator.first_scrape);
 
         generator.wind_down(end + DRAIN_MAX.scaled(speed)).await?;
+        let findings = match downloads {
+            Some(downloads) => downloads.finish(&mut generator.wire.metrics, scenario.end).await,
+            None => Findings::default(),
+        };
         let Generator { wire, own, events, calm_since, .. } = generator;
         let kills = own.as_ref().map_or(0, |own| own.kills);
         if let Some(process) = own.and_then(|own| own.process) {
@@ -110,6 +131,7 @@ impl LoadTest<'_> {
                 calm_since: scenario.start + (calm_since - Mono::ZERO) + slack,
             },
             kept_up: lag <= LAG_MAX,
+            findings,
             metrics: wire.metrics,
             seen: wire.seen.unwrap_or_default(),
             events,
@@ -120,7 +142,7 @@ impl LoadTest<'_> {
 
     /// Gets a server answering, and schedules the plan.
     async fn start(self) -> Result<(Generator, Vec<String>), LoadError> {
-        let LoadTest { scenario, section, speed, plan, world, target } = self;
+        let LoadTest { scenario, section, speed, plan, world, target, .. } = self;
         let is_own = matches!(target, Target::Own(_));
         let origin = if is_own { LiveClock::wall() + HEAD_START } else { scenario.start };
         let acceleration = Acceleration { start: scenario.start, origin, speed };

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
 use tokio::net::{TcpListener, TcpStream};
@@ -16,7 +16,7 @@ use url::Url;
 use self::wire::{Request, Wire};
 use crate::events::Text;
 use crate::lookup::Lookup;
-use crate::time::{Span, Time};
+use crate::time::Span;
 use crate::world::download::{
     Answer, Close, Conditions, Content, Fault, Hosted, Script, Validators,
 };
@@ -64,10 +64,14 @@ pub struct Visit {
     pub at: Span,
 }
 
+/// More faults for a request, from its file, the start of its range and its attempt.
+type Weather = dyn Fn(Hosted, Option<u64>, u32) -> Vec<Fault> + Send;
+
 struct Site {
     /// Each with how often it has been asked for.
     files: Lookup<Text, (Hosted, u32)>,
     script: Script,
+    weather: Box<Weather>,
     log: VecDeque<Visit>,
     connections: u64,
     started: Instant,
@@ -80,8 +84,14 @@ impl Origin {
         script: Script,
     ) -> io::Result<Origin> {
         let files = files.into_iter().map(|(name, file)| (name, (file, 0))).collect();
-        let site =
-            Site { files, script, log: VecDeque::new(), connections: 0, started: Instant::now() };
+        let site = Site {
+            files,
+            script,
+            weather: Box::new(|_, _, _| Vec::new()),
+            log: VecDeque::new(),
+            connections: 0,
+            started: Instant::now(),
+        };
         let (site, mut listeners) = (Arc::new(Mutex::new(site)), JoinSet::new());
         let base = listen(&site, &mut listeners).await?;
         Ok(Origin { site, base, listeners })
@@ -108,6 +118,13 @@ impl Origin {
         lock(&self.site).script = script;
     }
 
+    pub(super) fn set_weather(
+        &self,
+        weather: impl Fn(Hosted, Option<u64>, u32) -> Vec<Fault> + Send + 'static,
+    ) {
+        lock(&self.site).weather = Box::new(weather);
+    }
+
     /// The requests since the last call, oldest first, and at most the latest 100,000.
     pub fn take_visits(&self) -> Vec<Visit> {
         std::mem::take(&mut lock(&self.site).log).into()
@@ -118,11 +135,11 @@ impl Site {
     fn answer(&mut self, request: Request, connection: u64) -> Answer {
         let Request { url, conditions, authorization } = request;
         let asset = Text::from(percent_decode_str(&url.path()[1..]).decode_utf8_lossy());
-        let now =
-            Time::EPOCH + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().into();
+        let now = super::LiveClock::wall();
         let answer = match self.files.get_mut(&asset) {
             Some((file, attempts)) => {
-                let faults = Vec::from_iter(self.script.faults(&asset, *attempts).cloned());
+                let mut faults = (self.weather)(*file, conditions.range_from, *attempts);
+                faults.extend(self.script.faults(&asset, *attempts).cloned());
                 *attempts = attempts.saturating_add(1);
                 file.answer(&conditions, &faults, now)
             }

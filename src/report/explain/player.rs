@@ -82,8 +82,8 @@ impl Account {
             C::Refused { player, ref refusal, .. } if player == Some(id) && season.is_none() => {
                 self.refused = Some((at, refusal.to_string()));
             }
-            C::Fight(ref fight) if Some(fight.contest.season) == season => {
-                self.boards[fight.board as usize].fights.push(fight.clone())
+            C::Fight(fight) if Some(fight.contest.season) == season => {
+                self.boards[fight.board as usize].fights.push(fight)
             }
             C::Cut { player, board, round, contest, .. }
                 if player == id && Some(contest.season) == season =>

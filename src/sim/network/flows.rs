@@ -14,16 +14,10 @@ use crate::download::TransferId;
 use crate::events::PlayerId;
 use crate::lookup::Lookup;
 use crate::time::{Mono, Span};
+use crate::world::download::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct FlowId(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Source {
-    pub site: u8,
-    /// The edge has to get it from the origin.
-    pub miss: bool,
-}
 
 /// Bytes a second.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,22 +1,9 @@
-//! The downloads' histograms and series.
+//! The downloads' load over time.
 
 use super::flows::Rates;
-use crate::download::{Lane, Priority};
 use crate::events::Metrics;
 use crate::time::{Mono, Span};
-
-pub(super) const FAMILY: &str = "download";
-
-/// The histogram of time to ready for such requests.
-pub(super) fn histogram(lane: Lane, priority: Priority) -> &'static str {
-    const SERIAL: [&str; 5] =
-        ["serial_highest", "serial_high", "serial_normal", "serial_low", "serial_lowest"];
-    match lane {
-        Lane::Parallel => "parallel",
-        Lane::Serial => SERIAL[priority as usize],
-        Lane::Queued => "queued",
-    }
-}
+use crate::world::download::FAMILY;
 
 /// Turns rates that hold between events into bytes in each second.
 #[derive(Debug, Default)]

@@ -15,7 +15,6 @@ mod shared;
 mod storing;
 mod transfer;
 mod trial;
-mod weather;
 
 use std::any::Any;
 use std::rc::Rc;
@@ -26,13 +25,13 @@ use self::outside::{Alarm, Outside, Timer};
 use self::run::{Driver, Run};
 use self::shared::Shared;
 pub use self::trial::Trial;
-use self::weather::Spell;
 use crate::download::AssetError;
 use crate::events::{DownloadEvent, PlayerId};
 use crate::input::downloads::DownloadsSection;
 use crate::lookup::{Lookup, sorted};
 use crate::random::{Random, Seed};
 use crate::time::Span;
+use crate::world::download::Spell;
 use crate::world::download::{Stock, Trouble, Wishes};
 use crate::world::{Model, Stage};
 

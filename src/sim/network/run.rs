@@ -9,17 +9,17 @@ use super::Client;
 use super::disk::Disk;
 use super::flows::Link;
 use super::link::Profile;
-use super::meter::{FAMILY, histogram};
+
 use super::outside::{Alarm, Outside, Timer};
 use super::shared::{Edition, Shared};
 use super::storing::DiskOperation;
 use super::transfer::Transfer;
-use super::weather::Spell;
 use crate::download::{Ask, AssetId, BatchId, Effect, Input, Lane, Outcome, RequestId};
 use crate::events::{DownloadEvent, PlayerId, Text};
 use crate::lookup::{Lookup, LookupSet, sorted};
 use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Now, Span};
+use crate::world::download::{FAMILY, Spell, histogram};
 use crate::world::download::{Trouble, Wishes};
 
 pub(super) struct Run {

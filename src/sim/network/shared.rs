@@ -10,13 +10,13 @@ use super::disk::{Note, checksum};
 use super::flows::{Flows, Rates};
 use super::meter::LoadMeter;
 use super::outside::{Alarm, Outside, Timer};
-use super::weather::Weather;
 use crate::download::{AssetError, AssetId, Catalogue, Effect, Get, Record};
 use crate::events::download::Limits;
 use crate::input::downloads::DownloadsSection;
 use crate::lookup::Lookup;
 use crate::random::Seed;
 use crate::time::Mono;
+use crate::world::download::Weather;
 use crate::world::download::{Script, Stock};
 
 /// How many of an asset's latest records are kept for sharing among disks.

@@ -1,16 +1,16 @@
 //! The driver's work on the network: one HTTP request, from sending it to its end.
 
 use super::disk::{Write, checksum};
-use super::flows::{FlowId, Source};
+use super::flows::FlowId;
 use super::outside::Alarm;
 use super::run::Driver;
-use super::weather::{Fate, Passage, Spell};
 use crate::download::{AssetId, DiskError, Ending, Get, Input, Place, Receive, TransferId};
 use crate::events::download::{Address, Condition, How, Proof, Requested};
 use crate::events::{DownloadEvent, Text};
 use crate::random::{Random, Seed};
 use crate::time::Span;
 use crate::world::download::{Answer, Close, Fault};
+use crate::world::download::{Fate, Passage, Source, Spell};
 
 /// From an edge to its origin and back.
 const ORIGIN_ROUND_TRIP: Span = Span::from_millis(40);
@@ -59,7 +59,16 @@ impl Driver<'_> {
         let source = Source { site, miss: !cached.dice().chance(self.shared.section.hit_ratio) };
         let luck = self.luck_of(asset).with(id.0);
         let (edge, now) = (self.run.edge, self.now.mono);
-        let passage = Passage { player, edge, source, asset: stocked, get: &get, now, luck };
+        let passage = Passage {
+            player,
+            edge,
+            source,
+            asset: stocked,
+            range_from: get.range_from,
+            redirects: get.redirects,
+            now,
+            luck,
+        };
         let mut fate = self.shared.weather.fate(&passage);
         if let Some(rehearsal) = self.shared.rehearsal.as_mut().filter(|_| !fate.unreachable) {
             let attempt = rehearsal.attempts.entry(asset).or_default();

@@ -93,3 +93,16 @@ fn any_asset(assets: u32, seed: Seed) -> AssetId {
         picked = next as u32;
     }
 }
+
+pub(crate) const FAMILY: &str = "download";
+
+/// The histogram of time to ready for such requests.
+pub(crate) fn histogram(lane: Lane, priority: Priority) -> &'static str {
+    const SERIAL: [&str; 5] =
+        ["serial_highest", "serial_high", "serial_normal", "serial_low", "serial_lowest"];
+    match lane {
+        Lane::Parallel => "parallel",
+        Lane::Serial => SERIAL[priority as usize],
+        Lane::Queued => "queued",
+    }
+}

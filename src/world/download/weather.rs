@@ -1,16 +1,24 @@
 //! The troubles now in force, and what they do to one request.
 
+#![cfg_attr(not(feature = "sim"), allow(dead_code, reason = "a load test meets fewer troubles"))]
+
 use smallvec::SmallVec;
 
-use super::flows::Source;
-use crate::download::Get;
+use super::{Fault, Flaw, Proof, Stocked, Trouble};
 use crate::events::{PlayerId, Text};
 use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Span};
-use crate::world::download::{Fault, Flaw, Proof, Stocked, Trouble};
+
+/// Where a transfer's bytes come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Source {
+    pub site: u8,
+    /// The edge has to get it from the origin.
+    pub miss: bool,
+}
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spell {
+pub(crate) struct Spell {
     pub trouble: Trouble,
     until: Mono,
     /// Drawn from when it began and ends, so that other steps can come and go.
@@ -18,23 +26,24 @@ pub(super) struct Spell {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Weather {
+pub(crate) struct Weather {
     spells: Vec<Spell>,
 }
 
 /// One request, as the weather sees it.
-pub(super) struct Passage<'a> {
+pub(crate) struct Passage<'a> {
     pub player: PlayerId,
     pub edge: u16,
     pub source: Source,
     pub asset: &'a Stocked,
-    pub get: &'a Get,
+    pub range_from: Option<u64>,
+    pub redirects: u8,
     pub now: Mono,
     pub luck: Seed,
 }
 
 #[derive(Debug)]
-pub(super) struct Fate {
+pub(crate) struct Fate {
     pub unreachable: bool,
     /// Whether an outage strikes it, silent or not.
     pub in_outage: bool,
@@ -106,7 +115,7 @@ impl Spell {
                 fate.faults.extend(retry_after.map(|wait| spell(wait.secs() as u32)));
             }
             Trouble::BadResponses { flaw, share, .. } => {
-                let looping = flaw == Flaw::RedirectLoop && passage.get.redirects > 0;
+                let looping = flaw == Flaw::RedirectLoop && passage.redirects > 0;
                 if (dice.chance(share) || looping) && can_be_noticed(flaw, passage.asset) {
                     add_flaw(flaw, passage, &mut dice, &mut fate.faults);
                 }
@@ -130,8 +139,8 @@ fn can_be_noticed(flaw: Flaw, asset: &Stocked) -> bool {
 }
 
 fn add_flaw(flaw: Flaw, passage: &Passage<'_>, dice: &mut Dice, faults: &mut SmallVec<[Fault; 3]>) {
-    let Passage { asset, get, .. } = passage;
-    let from = get.range_from.unwrap_or(0);
+    let Passage { asset, range_from, .. } = passage;
+    let from = range_from.unwrap_or(0);
     let somewhere = dice.between(from, asset.size.saturating_sub(1));
     let offset = if dice.chance(0.1) { from } else { somewhere };
     let distance = dice.log_uniform(1, asset.size.max(1));
@@ -150,7 +159,7 @@ fn add_flaw(flaw: Flaw, passage: &Passage<'_>, dice: &mut Dice, faults: &mut Sma
         Flaw::Redirect if dice.chance(0.5) => redirect("https://elsewhere.example/moved"),
         Flaw::Redirect | Flaw::RedirectLoop => redirect("/moved"),
         Flaw::InsecureRedirect => redirect("http://elsewhere.example/moved"),
-        _ if get.range_from.is_none() => Fault::Reset(offset),
+        _ if range_from.is_none() => Fault::Reset(offset),
         Flaw::RangeIgnored => Fault::RangeIgnored,
         Flaw::RangeShifted if dice.chance(0.3) => Fault::RangeShifted(distance as i64),
         Flaw::RangeShifted => Fault::RangeShifted(-(distance as i64)),
