@@ -85,7 +85,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         seeds.end = seeds.start + tally.seeds;
     }
     if !tally.failures.is_empty() {
-        output::note(format_args!("shrinking {} kinds of failure", tally.failures.len()));
+        output::note(format_args!("shrinking each kind of failure: {}", tally.failures.len()));
     }
     let incidents = sweep.shrink(&mut tally, &SHRINK_STOPPED)?;
     let saved = (tally.failures.iter_mut().zip(incidents))

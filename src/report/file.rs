@@ -19,12 +19,14 @@ pub fn read_report<R: DeserializeOwned>(path: &Path, of: &str) -> Result<R, Prob
         format: u32,
     }
     let bytes = read_file(path, MEBIBYTES_MAX)?;
+    // Windows PowerShell saves `--json > FILE` as UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let wrong =
         |error| Problem::in_file(path.display(), format!("is not the report of {of}: {error}"));
-    let Header { format } = serde_json::from_slice(&bytes).map_err(wrong)?;
+    let Header { format } = serde_json::from_str(&text).map_err(wrong)?;
     if format > FORMAT {
         let cause = format!("format {format} is newer than this build reads, which is {FORMAT}");
         return Err(Problem::in_file(path.display(), cause).help("upgrade liveops"));
     }
-    serde_json::from_slice(&bytes).map_err(wrong)
+    serde_json::from_str(&text).map_err(wrong)
 }

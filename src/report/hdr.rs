@@ -13,7 +13,7 @@ use crate::world::Clock;
 
 /// The tools that read these files expect milliseconds.
 const MICROS_PER_UNIT: f64 = 1_000.0;
-const TICKS_PER_HALF_DISTANCE: u32 = 5;
+const TICKS_PER_HALF_DISTANCE: f64 = 5.0;
 
 /// A histogram's name as a file name or a tag, neither of which can hold every character.
 pub(super) fn safe_name(name: &str) -> String {
@@ -23,16 +23,22 @@ pub(super) fn safe_name(name: &str) -> String {
 /// The text of a `.hgrm` file, in milliseconds.
 pub(super) fn distribution(histogram: &Histogram<u64>) -> String {
     let mut text = "       Value     Percentile TotalCount 1/(1-Percentile)\n\n".to_owned();
-    let mut total = 0;
-    for step in histogram.iter_quantiles(TICKS_PER_HALF_DISTANCE) {
-        total += step.count_since_last_iteration();
+    // Counted in percent, as HdrHistogram itself does. The crate's iterator adds up fractions, and
+    // their rounding moves a percentile that falls exactly on a sample to the next one.
+    let (mut total, mut percent) = (0, 0.0_f64);
+    for step in histogram.iter_recorded() {
+        total += step.count_at_value();
         let value = step.value_iterated_to() as f64 / MICROS_PER_UNIT;
-        let quantile = step.quantile_iterated_to();
-        let _ = write!(text, "{value:12.3} {quantile:2.12} {total:10}");
-        if quantile < 1.0 {
-            let _ = write!(text, " {:14.2}", 1.0 / (1.0 - quantile));
+        while 100.0 * total as f64 / histogram.len() as f64 >= percent {
+            let (quantile, one_in) = (percent / 100.0, 100.0 / (100.0 - percent));
+            let _ = writeln!(text, "{value:12.3} {quantile:2.12} {total:10} {one_in:14.2}");
+            if total == histogram.len() {
+                let _ = writeln!(text, "{value:12.3} {:2.12} {total:10}", 1.0);
+                break;
+            }
+            percent +=
+                100.0 / (TICKS_PER_HALF_DISTANCE * (2_u64 << (one_in as u64).ilog2()) as f64);
         }
-        text.push('\n');
     }
     let [mean, deviation, max] = [histogram.mean(), histogram.stdev(), histogram.max() as f64]
         .map(|micros| micros / MICROS_PER_UNIT);

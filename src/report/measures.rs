@@ -9,12 +9,13 @@ use crate::world::Clock;
 
 /// Series that count a part of something: of another series, or of a family's samples. Once the
 /// whole has been measured, a part that never came up is zero, and not missing.
-const PARTS: [(&str, &str); 7] = [
+const PARTS: [(&str, &str); 8] = [
     ("requests.rejected", "requests.arrived"),
     ("requests.failed", "requests.arrived"),
     ("requests.abandoned", "request.*"),
     ("server.queue", "requests.arrived"),
     ("download.unfinished", "download.*"),
+    ("download.requests_in_outage", "download.requests"),
     ("download.origin_bytes", "download.edge_bytes"),
     ("download.wasted_bytes", "download.edge_bytes"),
 ];

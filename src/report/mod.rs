@@ -5,6 +5,7 @@
 
 pub mod bracket;
 mod chronicle;
+#[cfg(feature = "cli")]
 pub(crate) mod compare;
 pub mod explain;
 mod file;
@@ -20,6 +21,7 @@ mod sweep;
 pub mod terminal;
 mod thresholds;
 mod units;
+#[cfg(feature = "cli")]
 pub(crate) mod vary;
 
 pub use chronicle::Chronicle;

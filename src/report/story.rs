@@ -1,12 +1,15 @@
 //! The few lines of a trace that explain something: the faults, and the events about its subjects.
 
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::check::Subject;
-use crate::events::{ChampionshipEvent, Entry, Event, FaultEvent, ServerEvent};
+use crate::events::{
+    ActivityEvent, ChampionshipEvent, Entry, Event, FaultEvent, PlayerId, ServerEvent,
+};
 use crate::input::printable;
 use crate::time::{Time, Zone};
 
@@ -41,10 +44,7 @@ impl Story {
         let kept = match entry.event {
             _ if entry.at > self.until => return,
             Event::Fault(_) | Event::Server(_) => &mut self.faults,
-            // Long, and seldom the cause.
-            Event::Championship(ChampionshipEvent::Answered { .. }) if entry.at < self.until => {
-                return;
-            }
+            _ if entry.at < self.until && self.is_chatter(&entry.event) => return,
             _ if concerns(entry, &self.subjects) => &mut self.events,
             _ => return,
         };
@@ -53,6 +53,20 @@ impl Story {
         if kept.len() > self.lines_max {
             kept.pop_front();
             self.dropped += 1;
+        }
+    }
+
+    /// Answers to clients are long and seldom the cause, and in the story of an activity, its
+    /// players' doings would crowd out its own.
+    fn is_chatter(&self, event: &Event) -> bool {
+        use ActivityEvent::{Acted, Answered, Paid, Recharged, Settled};
+        match event {
+            Event::Activity(Answered { .. })
+            | Event::Championship(ChampionshipEvent::Answered { .. }) => true,
+            Event::Activity(Acted { .. } | Recharged { .. } | Settled { .. } | Paid { .. }) => {
+                matches!(self.subjects[..], [Subject::Activity(_)])
+            }
+            _ => false,
         }
     }
 
@@ -109,6 +123,9 @@ pub fn concerns(entry: &Entry, subjects: &[Subject]) -> bool {
         return entry.clock.is_some()
             && !matches!(entry.event, Event::Player(_) | Event::Message(_));
     }
+    if !Sieve::may_name(&entry.event, subjects) {
+        return false;
+    }
     let fields = fields(&entry.event);
     let named = |subject: &Subject| {
         let (names, wanted): (&[&str], Value) = match subject {
@@ -128,6 +145,34 @@ pub fn concerns(entry: &Entry, subjects: &[Subject]) -> bool {
         subjects.iter().filter(|other| same_kind(subject, other)).filter_map(named).max()
     };
     subjects.iter().filter_map(of_its_kind).min() == Some(true)
+}
+
+/// Naming an event's fields takes microseconds. Hashing it walks the same values in nanoseconds,
+/// which is enough to pass over the millions that hold no subject at all.
+struct Sieve<'a> {
+    subjects: &'a [Subject],
+    found: bool,
+}
+
+impl Sieve<'_> {
+    fn may_name(event: &Event, subjects: &[Subject]) -> bool {
+        let mut sieve = Sieve { subjects, found: false };
+        event.hash(&mut sieve);
+        sieve.found || matches!(event, Event::Custom(_))
+    }
+}
+
+impl Hasher for Sieve<'_> {
+    fn write(&mut self, bytes: &[u8]) {
+        self.found |= self.subjects.iter().any(|subject| match subject {
+            Subject::Player(PlayerId(id)) | Subject::Activity(id) => bytes == id.to_ne_bytes(),
+            Subject::Asset(text) | Subject::Key(text) => bytes == text.as_bytes(),
+        });
+    }
+
+    fn finish(&self) -> u64 {
+        self.found.into()
+    }
 }
 
 fn fields(event: &Event) -> Map<String, Value> {

@@ -38,6 +38,7 @@ pub(super) struct Sizing {
     rejected_share: Option<f64>,
     request_p50_us: Option<u64>,
     request_p99_us: Option<u64>,
+    peak_downloads_per_s: Option<u64>,
     peak_edge_gbit_per_s: Option<f64>,
     peak_origin_gbit_per_s: Option<f64>,
     edge_bytes: Option<u64>,
@@ -122,11 +123,12 @@ impl Varied {
 type Cell = fn(&Sizing) -> Option<String>;
 
 impl Sizing {
-    const ROWS: [(&str, Cell); 10] = [
+    const ROWS: [(&str, Cell); 11] = [
         ("peak requests a second", |it| it.peak_requests_per_s.map(units::count)),
         ("rejected share", |it| it.rejected_share.map(units::percent)),
         ("request p50", |it| it.request_p50_us.map(units::micros)),
         ("request p99", |it| it.request_p99_us.map(units::micros)),
+        ("peak downloads a second", |it| it.peak_downloads_per_s.map(units::count)),
         ("peak edge Gbit/s", |it| it.peak_edge_gbit_per_s.map(|rate| format!("{rate:.3}"))),
         ("peak origin Gbit/s", |it| it.peak_origin_gbit_per_s.map(|rate| format!("{rate:.3}"))),
         ("edge bytes", |it| it.edge_bytes.map(|bytes| units::amount("bytes", bytes))),
@@ -148,6 +150,7 @@ impl Sizing {
             rejected_share: measures.share("requests.rejected"),
             request_p50_us: requests[0],
             request_p99_us: requests[1],
+            peak_downloads_per_s: measures.series("download.requests").map(|series| series.peak),
             peak_edge_gbit_per_s: edge.map(|series| gigabits(series.peak)),
             peak_origin_gbit_per_s: origin.map(|series| gigabits(series.peak)),
             edge_bytes: edge.map(|series| series.total),

@@ -13,13 +13,14 @@ use crate::activity::Rules;
 use crate::input::table::{self, Listing, Remark, Scope, Table};
 use crate::input::{InputError, Problem};
 use crate::live::is_database;
+use crate::report::table_page;
 use crate::schedule::DateOnlyEnd;
 use crate::time::Zone;
 use crate::world::Harness;
 
 const DAYS_DEFAULT: i64 = 366;
 const LIMIT_FOR_PEOPLE: u32 = 10;
-const LIMIT_FOR_SCRIPTS: u32 = 10_000;
+const LIMIT_IN_FULL: u32 = 10_000;
 
 /// Validate an activity table, and list what it will do
 #[derive(clap::Args)]
@@ -46,9 +47,12 @@ pub(super) struct Args {
     /// Say what replacing this table, or the one in this server's database, would do at --from
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
-    /// The most windows to list for a row, and times for a hook [default: 10; 10000 with --json]
+    /// The most windows to list for a row, and times for a hook [default: 10; 10000 with --json or --html]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     limit: Option<u32>,
+    /// Also draw the windows and hooks as a timeline, in one page [default: reports/TABLE.html]
+    #[arg(long, value_name = "FILE")]
+    html: Option<Option<PathBuf>>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -60,7 +64,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         dates: args.server.dates(args.tz.clone())?,
         handlers: harness.extension().cloned().unwrap_or_default(),
     };
-    let scope = args.scope()?;
+    let scope = args.scope(args.json)?;
     let (table, old) = args.read_tables(&rules)?;
     let mut listing = Listing::new(&table, old.as_ref(), scope, &rules.dates);
     if let Some(database) = args.against.as_deref().filter(|old| is_database(old)) {
@@ -76,11 +80,23 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     if listing.is_truncated() {
         output::note("note: some lists are cut short; raise --limit or narrow the range");
     }
+    if let Some(page) = args.page() {
+        let mut whole = Listing::new(&table, None, args.scope(true)?, &rules.dates);
+        whole.changes = listing.changes;
+        let title = args.table.file_name().unwrap_or_default().to_string_lossy();
+        output::save(&page, table_page(&title, &whole))?;
+        output::note(format_args!("wrote {}", page.display()));
+    }
     Ok(Verdict::Held)
 }
 
 impl Args {
-    fn scope(&self) -> Result<Scope, Problem> {
+    fn page(&self) -> Option<PathBuf> {
+        let name = Path::new(self.table.file_name().unwrap_or_default()).with_extension("html");
+        self.html.clone().map(|given| given.unwrap_or_else(|| Path::new("reports").join(name)))
+    }
+
+    fn scope(&self, in_full: bool) -> Result<Scope, Problem> {
         let from = time_option("--from", &self.from, &self.tz)?.unwrap_or_else(now);
         let until = time_option("--until", &self.until, &self.tz)?;
         let until = until.unwrap_or_else(|| self.tz.add_days(from, DAYS_DEFAULT));
@@ -88,7 +104,7 @@ impl Args {
             let cause = format!("must be after --from, which is {}", self.tz.show(from));
             return Err(Problem::at("--until", cause));
         }
-        let limit = if self.json { LIMIT_FOR_SCRIPTS } else { LIMIT_FOR_PEOPLE };
+        let limit = if in_full { LIMIT_IN_FULL } else { LIMIT_FOR_PEOPLE };
         Ok(Scope { from, until, limit: self.limit.unwrap_or(limit) as usize })
     }
 

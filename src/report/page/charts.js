@@ -4,6 +4,7 @@ const FONT = '12px system-ui, sans-serif';
 /** Charts over time leave this much on each side, so that they line up with the timeline. */
 const GUTTER = innerWidth < 700 ? 90 : 170;
 const SCROLLBAR = 16;
+const LAST_LABEL = 36;
 const LATENCY_TICKS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 6e7, 6e8, 36e8, 216e8, 864e8, 864e9];
 
 const styles = getComputedStyle(document.documentElement);
@@ -31,12 +32,12 @@ function axis(options) {
   return { stroke: () => color('faint'), font: FONT, labelFont: FONT, grid: line, ticks: line, ...options };
 }
 
-function line(label, index, show, options = {}) {
+/** Lines past the first few are hidden until their names are clicked. */
+function line(label, index, show, { shownAtFirst = 7, ...options }) {
   const palette = () => color('palette').split(/\s+/);
   const stroke = () => palette()[index % palette().length];
-  const dash = index >= palette().length ? [6, 3] : undefined;
   const value = (_, y) => (y === null || y === undefined ? '' : show(y));
-  return { label, stroke, dash, width: 1.5, value, ...options };
+  return { label, stroke, show: index < shownAtFirst, width: 1.5, value, ...options };
 }
 
 const LEGEND = { markers: { fill: (plot, index) => plot.series[index].stroke?.(), width: 0 } };
@@ -70,7 +71,8 @@ function lineChart(title, x, scale, lines, options = {}) {
     height: 250,
     padding: [10, 30, 0, 0],
     legend: LEGEND,
-    cursor: { y: false, drag: { x: false } },
+    focus: { alpha: 0.2 },
+    cursor: { y: false, drag: { x: false }, focus: { prox: 8 } },
     scales: { x: { time: false, range: (_, low, high) => [low - pad, high + pad] }, y: { range: scale.range } },
     axes: [axis({ size: 30, labelSize: 18, ...labels, splits: x.splits }), valueAxis(scale, 82)],
     series: [{}, ...lines.map(([name], index) => line(name, index, scale.show, options))],
@@ -109,7 +111,7 @@ function onClock(clock, axisOptions = {}) {
 }
 
 /** Steps over time, with the faults behind them. `set` replaces the values of all its lines. */
-function timeChart(title, timeline, stepMs, scale, names) {
+function timeChart(title, timeline, stepMs, scale, names, shownAtFirst) {
   const holder = h('div.plot.over-time');
   const time = onClock(timeline.clock);
   const steps = Math.ceil(timeline.clock.length / stepMs);
@@ -117,12 +119,13 @@ function timeChart(title, timeline, stepMs, scale, names) {
   const edges = Array.from({ length: 2 * steps }, (_, index) => ((index + 1) >> 1) * stepMs);
   const plot = mount(holder, {
     height: 200,
-    padding: [10, 0, 0, 0],
+    padding: [10, LAST_LABEL, 0, 0],
     legend: LEGEND,
-    cursor: time.cursor,
+    focus: { alpha: 0.2 },
+    cursor: { ...time.cursor, focus: { prox: 8 } },
     scales: { x: time.scale, y: { range: scale.range } },
     axes: [time.axis, valueAxis(scale, GUTTER)],
-    series: [{}, ...names.map((name, index) => line(name, index, scale.show, { points: { show: false } }))],
+    series: [{}, ...names.map((name, index) => line(name, index, scale.show, { shownAtFirst, points: { show: false } }))],
     hooks: { ...time.hooks, drawClear: [(plot) => timeline.shade(plot)] },
   }, [edges, ...names.map(() => edges.map(() => null))], SCROLLBAR);
   const set = (lines) => plot.setData([edges, ...lines.map((values) => edges.map((_, index) => values[index >> 1] ?? null))]);

@@ -24,14 +24,17 @@ function verdict({ ok, invariants, markers, thresholds }, facts, commandText) {
     unmet.length > 0 && `${counted(unmet.length, 'threshold')} not met`,
   ]);
   const reached = markers.filter((marker) => marker.count > 0).length;
-  const coverage = `${counted(invariants.length - evaluated, 'invariant')} not evaluated; `
-    + `${reached} of ${markers.length} rare situations reached.`;
+  const coverage = list([
+    !ok && held,
+    evaluated < invariants.length && `${counted(invariants.length - evaluated, 'invariant')} not evaluated`,
+    `${reached} of ${counted(markers.length, 'marker')} reached.`,
+  ]);
   const item = (name, text) => h('p', h('b.bad', `✗ ${name}`), ' ', text);
   return h(ok ? 'header.good' : 'header.bad',
     h('h1', ok ? `Passed: ${held}` : `Failed: ${failed}`),
-    broken.map(({ name, says, violations }) => item(name, `broke ${counted(violations, 'time')}. It requires that ${says}.`)),
+    broken.map(({ name, says, violations }) => item(name, `broke ${violations > 1 ? counted(violations, 'time') : 'once'}. It requires that ${says}.`)),
     unmet.map(({ name, rule, outcome, detail }) => item(`${name} ${rule}`, outcome === 'failed' ? `measured ${detail}.` : detail)),
-    h('p', ok ? '' : `${held}; `, coverage),
+    h('p', coverage),
     h('p.faint', facts),
     command(commandText));
 }

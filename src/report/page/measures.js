@@ -3,8 +3,12 @@
 const familyOf = (name) => name.split('.')[0];
 const memberOf = (name) => name.slice(name.indexOf('.') + 1);
 const FAMILY_TITLES = { request: 'Requests', requests: 'Requests', download: 'Downloads', server: 'Server' };
+const LATENCY_TITLES = { request: 'Request latency', download: 'Download time to ready', server: 'Server recovery', trigger: 'Trigger lateness' };
 const familyTitle = (family) => FAMILY_TITLES[family] ?? family[0].toUpperCase() + family.slice(1);
-const caveat = (text) => text && h('p.warn', text.replaceAll('`', ''));
+const latencyTitle = (family) => LATENCY_TITLES[family] ?? familyTitle(family);
+/** Each family's histograms, with the most samples first. */
+const families = (histograms) => groupBy(histograms.toSorted((a, b) => b.count - a.count), ({ name }) => familyOf(name));
+const caveat = (text) => text && h('p.warn', text.split('`').map((part, index) => (index % 2 ? h('code', part) : part)));
 
 function percentileChart(family, histograms) {
   const perNine = histograms[0].points_per_nine;
@@ -17,16 +21,16 @@ function percentileChart(family, histograms) {
   const lines = histograms.map(({ name, curve }) => {
     return [memberOf(name), x.values.map((_, point) => (point < curve.length ? latencyScale.plotted(curve[point]) : null))];
   });
-  const title = [`${familyTitle(family)} by percentile`, clockBadge(histograms[0].clock)];
+  const title = [`${latencyTitle(family)} by percentile`, clockBadge(histograms[0].clock)];
   return lineChart(title, x, latencyScale, lines, { points: { show: (_, index) => histograms[index - 1].count === 1 } });
 }
 
 function latencySection({ histograms, caveat: text }) {
   if (histograms.length === 0) return null;
   const rows = histograms.map((it) => [it.name, it.clock, count(it.count), ...it.figures.map(micros)]);
-  const families = groupBy(histograms, ({ name }) => familyOf(name));
   return section('Latency', caveat(text),
-    h('div.grid', families.map(([family, members]) => percentileChart(family, members))),
+    h('p.faint', 'The busiest kinds are drawn. Click a name to show or hide its line.'),
+    h('div.grid', families(histograms).map(([family, members]) => percentileChart(family, members))),
     table(['Histogram', 'Clock', '>Samples', '>p50', '>p90', '>p99', '>p99.9', '>Max'], rows));
 }
 
@@ -34,11 +38,12 @@ function shadingNote(timeline) {
   return timeline.overview.length > 0 && h('span.faint', 'Faults are shaded in the colours of the timeline.');
 }
 
-function latencyOverTimeSection({ latencies, interval_ms: step }, timeline, clock) {
-  const families = groupBy(Object.keys(latencies), familyOf);
-  if (families.length === 0) return null;
-  const charts = families.map(([family, names]) => {
-    return [names, timeChart([familyTitle(family), clockBadge(clock)], timeline, step, latencyScale, names.map(memberOf))];
+function latencyOverTimeSection({ latencies, interval_ms: step }, { histograms }, timeline) {
+  if (histograms.length === 0) return null;
+  const charts = families(histograms).map(([family, members]) => {
+    const names = members.map(({ name }) => name);
+    const title = [latencyTitle(family), clockBadge(members[0].clock)];
+    return [names, timeChart(title, timeline, step, latencyScale, names.map(memberOf), 3)];
   });
   const show = (statistic) => charts.forEach(([names, chart]) => chart.set(names.map((name) => {
     const values = [];
@@ -46,7 +51,7 @@ function latencyOverTimeSection({ latencies, interval_ms: step }, timeline, cloc
     return values;
   })));
   show(1);
-  const picker = choice(`In each ${micros(step * 1e3)}, the`, ['p50', 'p99', 'maximum'], 1, show);
+  const picker = choice(`For each ${micros(step * 1e3)}, show the`, ['p50', 'p99', 'maximum'], 1, show);
   return section('Latency over time', h('div.tools', picker, shadingNote(timeline)), charts.map(([, chart]) => chart.element));
 }
 
@@ -65,7 +70,7 @@ function loadCharts({ series, slice_ms: step }, timeline, clock) {
     const subject = names.length === 1 && unit === 'level' ? ` ${memberOf(names[0])} ` : unit === 'count' ? ' ' : ': ';
     const title = [familyTitle(familyOf(names[0])) + subject + words, clockBadge(clock)];
     const labels = names.map((name) => memberOf(name).replace(/_bytes$/, ''));
-    return [names, timeChart(title, timeline, step, linearScale(show), labels)];
+    return [names, timeChart(title, timeline, step, linearScale(show), labels, labels.length)];
   });
   const seconds = (slice) => Math.min(step, timeline.clock.length - slice * step) / SECOND;
   const show = (average) => charts.forEach(([names, chart]) => chart.set(names.map((name) => {
@@ -73,7 +78,7 @@ function loadCharts({ series, slice_ms: step }, timeline, clock) {
     return average && unit !== 'level' ? totals.map((total, slice) => total / seconds(slice)) : peaks;
   })));
   show(0);
-  const picker = choice(`In each ${micros(step * 1e3)}, the`, ['busiest second', 'average'], 0, show);
+  const picker = choice(`For each ${micros(step * 1e3)}, show the`, ['busiest second', 'average'], 0, show);
   return [h('div.tools', picker, shadingNote(timeline)), charts.map(([, chart]) => chart.element)];
 }
 

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 pub(super) use self::charts::OverTime;
 use super::chronicle::lanes::{Kind, Lanes};
-use super::vary::VaryReport;
 use super::{Chronicle, Measures, RunReport, SweepReport, terminal, units};
 use crate::check::Violation;
 use crate::input::printable;
@@ -105,7 +104,8 @@ pub(super) fn of_sweep(report: &SweepReport, command: impl Fn(&[&str]) -> String
     document(&data, &terminal::sweep(report, replay))
 }
 
-pub(super) fn of_vary(report: &VaryReport) -> String {
+#[cfg(feature = "cli")]
+pub(super) fn of_vary(report: &super::vary::VaryReport) -> String {
     let runs = report.runs.iter().map(|run| {
         json!({
             "value": run.value, "folder": run.folder, "ok": run.report.ok,

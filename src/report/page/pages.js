@@ -5,7 +5,7 @@ function runPage(data) {
   const knobs = Object.entries(data.knobs).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   const live = Object.entries(data.live).map(([key, value]) => [key.replaceAll('_', ' '), JSON.stringify(value)]);
   const facts = [
-    `Seed ${data.seed}`, `digest ${data.digest}`, `${micros(timeline.clock.length * 1e3)} of ${data.clock} time`,
+    `Seed ${data.seed}`, `digest ${data.digest}`, `covers ${micros(timeline.clock.length * 1e3)}`,
     counted(data.players, 'player'), counted(data.steps, 'plan step'), counted(data.events, 'event'), ...knobs,
   ];
   return [
@@ -15,7 +15,7 @@ function runPage(data) {
     thresholdsSection(data.thresholds),
     live.length > 0 && section('Live server', table(['', ''], live)),
     latencySection(data.measures),
-    latencyOverTimeSection(data.over_time, timeline, data.clock),
+    latencyOverTimeSection(data.over_time, data.measures, timeline),
     loadSection(data.measures, loadCharts(data.over_time, timeline, data.clock)),
     championshipSection(data.boards, timeline.clock),
     invariantsSection(data.invariants),
@@ -44,7 +44,7 @@ function sweepPage(data) {
 /** The title and scale of each chart of a varied run, and the figures that are its lines. */
 const SIZING_CHARTS = [
   ['Request latency', latencyScale, { p50: 'request_p50_us', p99: 'request_p99_us' }],
-  ['Peak requests a second', linearScale(plainNumber), { arrived: 'peak_requests_per_s' }],
+  ['Peak requests a second', linearScale(plainNumber), { server: 'peak_requests_per_s', downloads: 'peak_downloads_per_s' }],
   ['Rejected share', linearScale((share) => `${figures(share * 100)}%`), { rejected: 'rejected_share' }],
   ['Download time to ready', latencyScale, { p50: 'download_p50_us', p99: 'download_p99_us' }],
   ['Peak Gbit/s', linearScale(figures), { edge: 'peak_edge_gbit_per_s', origin: 'peak_origin_gbit_per_s' }],
@@ -58,8 +58,8 @@ function varyPage({ ok, seed, key, runs, table: [head, ...rows], ...data }) {
   const chart = ([title, scale, figures]) => {
     const plotted = (value) => (value === null ? null : scale.plotted?.(value) ?? value);
     const lines = Object.entries(figures).map(([name, figure]) => [name, runs.map(({ sizing }) => plotted(sizing[figure]))]);
-    const measured = lines.some(([, values]) => values.some((value) => value !== null));
-    return measured && lineChart([title, clockBadge(data.clock)], x, scale, lines, { points: { show: true, size: 7 } });
+    const measured = lines.filter(([, values]) => values.some((value) => value !== null));
+    return measured.length > 0 && lineChart([title, clockBadge(data.clock)], x, scale, measured, { points: { show: true, size: 7 } });
   };
   const held = runs.filter((run) => run.ok).map((run) => run.value);
   const flagged = (text) => (/FAILED|ERROR/.test(text) ? h('span.bad', text) : text);
@@ -67,8 +67,8 @@ function varyPage({ ok, seed, key, runs, table: [head, ...rows], ...data }) {
   const links = runs.map(({ folder }) => h('a', { href: `${folder}/report.html` }, 'report'));
   return [
     h(ok ? 'header.good' : 'header.bad',
-      h('h1', ok ? `Passed with every value of ${key}` : `${held.length} of ${runs.length} values of ${key} pass`),
-      !ok && held.length > 0 && h('p', `It passes with ${held.join(', ')}.`),
+      h('h1', ok ? `Passed with every value of ${key}` : `Passed with ${held.length} of ${counted(runs.length, 'value')} of ${key}`),
+      !ok && held.length > 0 && h('p', `It passed with ${held.join(', ')}.`),
       h('p.faint', `Seed ${seed}, in virtual time.`), caveat(data.caveat), command(data.command)),
     section('Figures', table(head.map((text, column) => (column > 0 ? `>${text}` : text)),
       [...rows.slice(0, -1).map((row) => row.map(flagged)), ['result', ...results], ['', ...links]])),

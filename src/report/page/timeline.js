@@ -16,7 +16,7 @@ const KINDS = {
   fault: ['fault', 0.66],
   bad: ['violation', 0.95],
 };
-const POINT_KINDS = ['hook', 'edit', 'refused', 'bad'];
+const POINT_KINDS = ['hook', 'edit', 'refused'];
 /** How strongly these are laid over every lane and chart. */
 const SHADES = { fault: 0.09, clock: 0.12, outage: 0.22, down: 0.26, bad: 0.8 };
 
@@ -40,7 +40,7 @@ class Timeline {
     const keys = Object.entries(KINDS).filter(([kind]) => present.has(kind)).map(([kind, [words]]) => {
       const swatch = h(POINT_KINDS.includes(kind) ? 'i.key.point' : 'i.key');
       swatch.style.background = `var(--${kind})`;
-      return [h('span', swatch, words), ' '];
+      return [h('span', kind === 'bad' ? h('b.bad', '\u2003✖ ') : swatch, words), ' '];
     });
     return section('Timeline', this.tools(), this.#lanes(this.overview, true),
       this.activities.length > 0 && this.#lanes(this.activities, false),
@@ -62,7 +62,7 @@ class Timeline {
       button('←', 'Earlier', () => clock.pan(-0.5)),
       button('→', 'Later', () => clock.pan(0.5)),
       button('All', 'Show it all', () => clock.zoom(0, clock.length)),
-      range, h('span.faint', 'Drag to zoom; double-click to see it all.'));
+      range, h('span.faint', 'Drag to zoom, and point at a mark to read it.'));
   }
 
   /** Zooms in on a stretch of time, and scrolls there. */
@@ -112,7 +112,7 @@ class Timeline {
     };
     mount(holder, {
       height: axisHeight + Math.max(lanes.length * LANE_HEIGHT, 1),
-      padding: [0, 0, 0, GUTTER],
+      padding: [0, LAST_LABEL, 0, GUTTER],
       legend: { show: false },
       cursor: time.cursor,
       scales: { x: time.scale, y: { range: [0, 1] } },
@@ -132,12 +132,17 @@ class Timeline {
     Object.assign(ctx, { font: `${11 * unit}px system-ui, sans-serif`, textAlign: 'center', textBaseline: 'middle' });
     for (const [left, width, [, , , text]] of Timeline.#placed(plot, marks, kind === 'hook' ? 1.5 : 3)) {
       ctx.fillStyle = color(kind);
+      if (kind === 'bad') {
+        ctx.font = `bold ${17 * unit}px system-ui, sans-serif`;
+        ctx.fillText('✖', left, middle + unit);
+        continue;
+      }
       // A sliver is left out, so that windows which touch can be told apart.
       ctx.fillRect(left, middle - height / 2, width > 5 * unit ? width - unit : width, height);
-      if (kind !== 'stage' && kind !== 'fault' && kind !== 'outage') continue;
-      const caption = text.split(':')[0];
-      ctx.fillStyle = kind === 'outage' ? '#000' : '#fff';
-      if (ctx.measureText(caption).width < width - 4) ctx.fillText(caption, left + width / 2, middle);
+      if (kind !== 'stage') continue;
+      ctx.fillStyle = '#fff';
+      const caption = [text, text.replace('cup round ', 'R')].find((it) => ctx.measureText(it).width < width - 2);
+      ctx.fillText(caption ?? '', left + width / 2, middle);
     }
     ctx.restore();
   }
