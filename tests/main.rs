@@ -7,6 +7,7 @@ mod download;
 mod fetch;
 mod layout;
 mod live;
+mod report;
 mod schedule;
 mod server;
 mod sim;
