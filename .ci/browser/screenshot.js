@@ -1,0 +1,13 @@
+// Usage: CHROMIUM=$(command -v chromium) node screenshot.js PAGE PNG [light|dark] [HEIGHT]
+
+import { pathToFileURL } from 'node:url';
+import { launch, settle } from './support.js';
+
+const [file, path, colorScheme = 'light', height] = process.argv.slice(2);
+const browser = await launch();
+const page = await browser.newPage({ colorScheme, viewport: { width: 1280, height: Number(height ?? 900) } });
+page.on('pageerror', (error) => console.error(error));
+await page.goto(pathToFileURL(file).href);
+await settle(page);
+await page.screenshot({ path, fullPage: !height });
+await browser.close();
