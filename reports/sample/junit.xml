@@ -5,7 +5,7 @@
     <testcase classname="invariants" name="server.clock_follows"/>
     <testcase classname="invariants" name="server.players_kept"/>
     <testcase classname="invariants" name="message.sent_once"><failure message="2027-03-01 22:23:31  X message.sent_once is broken: message reward/1002/1803657600000000/360/1 was sent again, so the receiver will drop it as a repeat">2027-03-01 22:23:31  X message.sent_once is broken: message reward/1002/1803657600000000/360/1 was sent again, so the receiver will drop it as a repeat
-seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --set &apos;activities=activities.csv&apos; --set &apos;championship.signup_share=1&apos; --set &apos;downloads.assets=200&apos; --seed 7
+seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --seed 7
 2027-03-01 04:57:15    reward.sent key=reward/1002/1803657600000000/360/1 player=360 items=[{item=gold count=500}] source=activity
 2027-03-01 04:57:15    reward.granted key=reward/1002/1803657600000000/360/1 player=360 items=[{item=gold count=500}] source=activity
 2027-03-01 09:59:59  ! plan: slow_commits (by 377ms, for 18m3s)
@@ -25,7 +25,7 @@ seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --
     <testcase classname="invariants" name="message.delivered"/>
     <testcase classname="invariants" name="activity.follows_windows"/>
     <testcase classname="invariants" name="activity.steps_once"><failure message="2027-03-01 22:21:19  X activity.steps_once is broken: activity 1001 ran its start for 2027-03-01 10:00:00, though that window had begun already">2027-03-01 22:21:19  X activity.steps_once is broken: activity 1001 ran its start for 2027-03-01 10:00:00, though that window had begun already
-seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --set &apos;activities=activities.csv&apos; --set &apos;championship.signup_share=1&apos; --set &apos;downloads.assets=200&apos; --seed 7
+seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --seed 7
 2027-03-01 00:00:00    activity.loaded activity=1001 row={id=1001 name=Launch recharge type=recharge start=2027-03-01 10:00 end=2027-03-08 00:00 cron=start-1h=prepare;end-3m=countdown rewards=1:6=gem*60;2:198=gem*300,gold*5000;3:648=mount*1 min_level= ...}
 2027-03-01 09:00:00    activity.hook activity=1001 occurrence=1803866400000000 hook=prepare due=2027-03-01T09:00:00 phase=upcoming
 2027-03-01 09:59:59  ! plan: slow_commits (by 377ms, for 18m3s)
@@ -45,7 +45,7 @@ seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --
     <testcase classname="invariants" name="activity.hooks_once"/>
     <testcase classname="invariants" name="activity.edits_by_the_rules"/>
     <testcase classname="invariants" name="activity.progress_exact"><failure message="2027-03-01 22:21:26  X activity.progress_exact is broken: activity 1004 took player 335 from 22 to 3, not to 25">2027-03-01 22:21:26  X activity.progress_exact is broken: activity 1004 took player 335 from 22 to 3, not to 25
-seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --set &apos;activities=activities.csv&apos; --set &apos;championship.signup_share=1&apos; --set &apos;downloads.assets=200&apos; --seed 7
+seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --seed 7
 2027-03-01 09:59:59  ! plan: slow_commits (by 377ms, for 18m3s)
 2027-03-01 10:59:55  ! plan: move_end (activity 1002, end 2027-03-01 16:47:55, confirm_end true)
 2027-03-01 17:53:31  ! plan: bad_responses (for 51m34s, flaw overlong, mirror 0, share 0.5)
@@ -72,7 +72,7 @@ seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --
 2027-03-01 22:21:26    activity.acted activity=1004 occurrence=1803830400000000 player=335 key=441de6b0 amount=3 score=3</failure></testcase>
     <testcase classname="invariants" name="activity.rewards_once"><failure message="2027-03-01 22:23:31  X activity.rewards_once is broken: activity 1002 paid player 360 reward 1 twice">2027-03-01 22:23:31  X activity.rewards_once is broken: activity 1002 paid player 360 reward 1 twice
 2027-03-03 19:09:00  X activity.rewards_once is broken: activity 1005 was cleared and never paid player 35 reward 1
-seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --set &apos;activities=activities.csv&apos; --set &apos;championship.signup_share=1&apos; --set &apos;downloads.assets=200&apos; --seed 7
+seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --seed 7
 2027-03-01 04:57:15    activity.acted activity=1002 occurrence=1803657600000000 player=360 key=2a7b4778 amount=12 score=1
 2027-03-01 04:57:15    activity.paid activity=1002 occurrence=1803657600000000 player=360 reward=1 mailed=false
 2027-03-01 04:57:15    reward.sent key=reward/1002/1803657600000000/360/1 player=360 items=[{item=gold count=500}] source=activity
@@ -123,7 +123,7 @@ seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --
 2027-03-03 19:09:00    activity.cleared activity=1005 occurrence=1803912480000000 start=2027-03-01T23:03:00 end=2027-03-03T13:03:00</failure></testcase>
     <testcase classname="invariants" name="activity.answers_true"><failure message="2027-03-01 22:21:37  X activity.answers_true is broken: activity 1002 answered Act { player: PlayerId(61), activity: ActivityId(1002), key: &quot;27d5892&quot;, action: &quot;&quot;, amount: 36 } with Ok(Acted { repeated: false, tally: Tally { activity: ActivityId(1002), occurrence: OccurrenceId(1803657600000000), score: 1, claimable: [&quot;1&quot;] } })">2027-03-01 22:21:37  X activity.answers_true is broken: activity 1002 answered Act { player: PlayerId(61), activity: ActivityId(1002), key: &quot;27d5892&quot;, action: &quot;&quot;, amount: 36 } with Ok(Acted { repeated: false, tally: Tally { activity: ActivityId(1002), occurrence: OccurrenceId(1803657600000000), score: 1, claimable: [&quot;1&quot;] } })
 2027-03-02 17:24:08  X activity.answers_true is broken: activity 1002 answered Act { player: PlayerId(449), activity: ActivityId(1002), key: &quot;a7855870&quot;, action: &quot;&quot;, amount: 5 } with Err(Rejected { now: 2027-03-02T09:24:08.881085Z, why: &quot;already signed in&quot; })
-seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --set &apos;activities=activities.csv&apos; --set &apos;championship.signup_share=1&apos; --set &apos;downloads.assets=200&apos; --seed 7
+seed 7: liveops run sims/launch-week.toml --set &apos;players.count=500&apos; --set &apos;design.scheduler=A2&apos; --seed 7
 2027-03-01 05:00:00    activity.hook activity=1002 occurrence=1803657600000000 hook=refresh due=2027-03-01T05:00:00 phase=open
 2027-03-01 07:59:55    championship.refused player=61 attempt=sign_up refusal={level_too_low={level=39 min_level=40}}
 2027-03-01 09:59:59  ! plan: slow_commits (by 377ms, for 18m3s)
