@@ -52,6 +52,15 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// With room for one ordinary request, which spares most commits any regrowth.
+    pub(crate) fn roomy() -> Commit {
+        Commit {
+            writes: Vec::with_capacity(6),
+            values: Vec::with_capacity(240),
+            events: Vec::with_capacity(4),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.writes.is_empty() && self.events.is_empty()
     }
@@ -91,7 +100,8 @@ type Groups = BTreeMap<(u8, u64), Group>;
 /// All committed records, encoded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Records {
-    parts: BTreeMap<Text, Groups>,
+    /// In name order. There are so few that a scan beats a search.
+    parts: Vec<(Text, Groups)>,
 }
 
 impl Records {
@@ -102,10 +112,12 @@ impl Records {
     }
 
     pub fn write(&mut self, part: &str, write: Write<&[u8]>) {
-        let groups = match self.parts.get_mut(part) {
-            Some(groups) => groups,
-            None => self.parts.entry(part.into()).or_default(),
-        };
+        let index = self.parts.iter().position(|(name, _)| name == part).unwrap_or_else(|| {
+            let index = self.parts.partition_point(|(name, _)| name.as_str() < part);
+            self.parts.insert(index, (part.into(), Groups::new()));
+            index
+        });
+        let groups = &mut self.parts[index].1;
         match write {
             Write::Put(key, value) => {
                 let group = groups.entry((key.table, key.group)).or_default();
@@ -124,7 +136,7 @@ impl Records {
     }
 
     pub fn count(&self) -> usize {
-        self.parts.values().flat_map(Groups::values).map(Group::len).sum()
+        self.parts.iter().flat_map(|(_, groups)| groups.values()).map(Group::len).sum()
     }
 
     /// Every record, in key order.
@@ -136,7 +148,8 @@ impl Records {
 
     pub fn of(&self, part: &'static str) -> Stored<'_> {
         static NOTHING: Groups = Groups::new();
-        Stored { part, groups: self.parts.get(part).unwrap_or(&NOTHING) }
+        let found = self.parts.iter().find(|(name, _)| name == part);
+        Stored { part, groups: found.map_or(&NOTHING, |(_, groups)| groups) }
     }
 }
 
@@ -168,6 +181,11 @@ impl<'a> Stored<'a> {
     ) -> Result<Option<V>, RecordError> {
         let value = self.groups.get(&(table.id, group)).and_then(|items| items.get(&item));
         value.map(|value| self.decode(Key { table: table.id, group, item }, value)).transpose()
+    }
+
+    /// How many items a group has.
+    pub fn count<V>(&self, table: Table<V>, group: u64) -> usize {
+        self.groups.get(&(table.id, group)).map_or(0, Group::len)
     }
 
     /// The table's records as `(group, item, value)`, in key order.

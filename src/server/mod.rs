@@ -263,7 +263,10 @@ impl Server {
             shared.own_tx().put(tables::CLOCK, 0, 0, &reading);
             self.phase = Phase::Committing { outbox_end: outbox.end() };
             std::mem::swap(&mut self.behind_flight, &mut self.behind_open);
-            effects.push(Effect::Commit(std::mem::take(&mut shared.staged.commit)));
+            effects.push(Effect::Commit(std::mem::replace(
+                &mut shared.staged.commit,
+                Commit::roomy(),
+            )));
         }
     }
 }

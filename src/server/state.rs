@@ -53,10 +53,12 @@ impl State {
     ) -> Result<State, RecordError> {
         let own = records.of(ServerCall::PART);
         let (clock, released) = GameClock::resume(own.get(CLOCK, 0, 0)?.unwrap_or_default(), now);
-        let roster = own
-            .scan(PROFILES)
-            .map(|record| record.map(|(_, player, profile)| (PlayerId(player), profile)))
-            .collect::<Result<_, _>>()?;
+        let mut roster = Roster::default();
+        roster.reserve(own.count(PROFILES, 0));
+        for record in own.scan(PROFILES) {
+            let (_, player, profile) = record?;
+            roster.insert(PlayerId(player), profile);
+        }
         let mut shared = Shared { name, clock, roster, staged: Staged::default() };
         if let Some(event) = released {
             shared.own_tx().emit(event);

@@ -1,15 +1,17 @@
 //! A priority queue for keys that never go below the last one popped.
 //!
-//! The nearest few items sit in a short sorted run. The rest wait unsorted in a 64-way radix tree,
+//! The nearest few items sit in a short sorted run. The rest wait unsorted in a 128-way radix tree,
 //! each in the bucket of the highest digit in which its key differs from `base`, and are sorted
 //! only when their turn nears. Items with equal keys leave in the order in which they came.
 
-const DIGIT_BITS: u32 = 6;
+const DIGIT_BITS: u32 = 7;
 const FAN: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 
 /// A bucket of at most this many items is sorted rather than split.
 const SORT_MAX: usize = 40;
+/// Up to this level, a key's offset in its bucket and its index fit in 63 bits.
+const SORTED_LEVEL_MAX: u32 = 63 / DIGIT_BITS - 1;
 /// A run that grows past this goes back into the buckets.
 const RUN_MAX: usize = 48;
 /// An emptied bucket keeps room for at most this many items.
@@ -25,7 +27,7 @@ pub(super) struct Queue<T> {
     base: u64,
     /// Made on first use: small worlds never need them.
     buckets: Vec<Vec<(u64, T)>>,
-    occupied: [u64; LEVELS],
+    occupied: [u128; LEVELS],
     occupied_levels: u16,
 }
 
@@ -95,7 +97,7 @@ impl<T> Queue<T> {
             self.occupied_levels &= !(u16::from(*digits == 0) << level);
 
             let bucket = &mut self.buckets[index];
-            if level == 0 || (bucket.len() <= SORT_MAX && level < LEVELS as u32 - 1) {
+            if level == 0 || (bucket.len() <= SORT_MAX && level <= SORTED_LEVEL_MAX) {
                 let within = (1 << (level * DIGIT_BITS)) - 1;
                 self.base = bucket[0].0 & !within;
                 self.horizon = self.base + within + u64::from(level > 0);
