@@ -33,9 +33,9 @@ pub(super) struct Args {
     #[arg(long)]
     seed: Option<u64>,
     /// A running test server [default: start one on loopback, on DIR/server.db]
-    #[arg(long, value_name = "URL", requires = "token_file")]
+    #[arg(long, value_name = "URL")]
     target: Option<url::Url>,
-    /// The file that holds the target's operator token
+    /// The file that holds the target's operator token [default: the variable LIVEOPS_TOKEN]
     #[arg(long, value_name = "FILE", requires = "target")]
     token_file: Option<PathBuf>,
     /// Go on though the target has players. Their profiles are overwritten and their rewards taken
@@ -68,11 +68,11 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
             .unwrap_or_else(|| args.scenario.default_out(format_args!("load-{seed}"))),
         runtime()?,
     );
-    let target = match args.target.as_ref().zip(args.token_file.as_ref()) {
+    let target = match &args.target {
         None => Target::Own(own_server(&document, &out)?),
-        Some((url, token_file)) => {
-            let target =
-                runtime.block_on(running_server(url, token_file, args.overwrite_players))?;
+        Some(url) => {
+            let token = token(args.token_file.as_deref())?;
+            let target = runtime.block_on(running_server(url, token, args.overwrite_players))?;
             speed = 1.0;
             start_now(&mut document, lasts)?;
             target
@@ -180,9 +180,21 @@ fn own_server(document: &Document, out: &Path) -> Result<Launch, Failure> {
     Ok(Launch { program: std::env::current_exe().map_err(Failure::new)?, scenario, database, log })
 }
 
+fn token(file: Option<&Path>) -> Result<String, Problem> {
+    let missing = |_| {
+        Problem::at("--target", "needs its operator's token")
+            .help("add --token-file DB.operator-token, or set LIVEOPS_TOKEN")
+    };
+    let token = match file {
+        Some(file) => String::from_utf8_lossy(&read_file(file, 1)?).into_owned(),
+        None => std::env::var("LIVEOPS_TOKEN").map_err(missing)?,
+    };
+    Ok(token.trim().to_owned())
+}
+
 async fn running_server(
     url: &url::Url,
-    token_file: &Path,
+    token: String,
     overwrite_players: bool,
 ) -> Result<Target, Failure> {
     let problem = |cause: &dyn ToString| Problem::at("--target", cause.to_string());
@@ -194,11 +206,11 @@ async fn running_server(
         .ok_or_else(|| problem(&"is not the address of a server").help("write http://HOST:PORT"))?;
     let addresses: Vec<SocketAddr> =
         format!("{host}:{port}").to_socket_addrs().map_err(|error| problem(&error))?.collect();
-    let token = String::from_utf8_lossy(&read_file(token_file, 1)?).trim().to_owned();
+
     let mut failure = problem(&"has no address");
     for address in addresses {
         let client = Client::new(address, &token, 1)
-            .ok_or_else(|| Problem::in_file(token_file.display(), "is not a token"))?;
+            .ok_or_else(|| problem(&"its token is not plain text"))?;
         match tokio::time::timeout(
             std::time::Duration::from_secs(10),
             client.call(ServerCall::Status {}),

@@ -62,7 +62,11 @@ impl Story {
         use ActivityEvent::{Acted, Answered, Paid, Recharged, Settled};
         match event {
             Event::Activity(Answered { .. })
-            | Event::Championship(ChampionshipEvent::Answered { .. }) => true,
+            | Event::Championship(ChampionshipEvent::Answered { .. })
+            | Event::Player(PlayerEvent::UpdateAcknowledged { .. }) => true,
+            Event::Player(_) => {
+                self.subjects.iter().any(|subject| !matches!(subject, Subject::Player(_)))
+            }
             Event::Activity(Acted { .. } | Recharged { .. } | Settled { .. } | Paid { .. }) => {
                 matches!(self.subjects[..], [Subject::Activity(_)])
             }

@@ -9,7 +9,7 @@ use crate::check::{Subject, Violation};
 use crate::events::{Event, FaultEvent};
 use crate::input::{Document, INCIDENT_FORMAT, IncidentNote, InputError};
 use crate::time::{Span, Time};
-use crate::world::Harness;
+use crate::world::{Harness, Step};
 
 /// The most simulations that one shrink runs.
 pub const SHRINK_RUNS_MAX: u32 = 300;
@@ -43,6 +43,8 @@ struct Failing {
     end: Time,
     /// The steps that were carried out, as `[[at]]` tables.
     injected: Vec<Value>,
+    /// The same, each at the time that it struck and no longer waiting for a moment.
+    pinned: Vec<Value>,
 }
 
 /// Tries cuts. It holds the kind of failure to keep, and the budget.
@@ -102,7 +104,7 @@ impl Trials<'_> {
         let mut injected = Vec::new();
         let watched = Sim::new(prepared).observe(|entry| {
             if let Event::Fault(FaultEvent::Injected { step, .. }) = entry.event {
-                injected.push(step as usize);
+                injected.push((step as usize, entry.at));
             }
         });
         let result = watched.run();
@@ -110,15 +112,17 @@ impl Trials<'_> {
             found.invariant == self.invariant && found.breach.cause == self.cause
         };
         injected.sort_unstable();
+        let table = |step: &Step| Value::from(step.to_table(&scenario.zone));
+        let pin = |&(index, time): &(usize, Time)| {
+            table(&Step { time, moment: None, ..plan.steps[index].0.clone() })
+        };
         Some(Failing {
             violation: result.findings.violations.into_iter().find(wanted)?,
             digest: result.digest.to_string(),
             start: scenario.start,
             end: scenario.end,
-            injected: injected
-                .into_iter()
-                .map(|step| plan.steps[step].0.to_table(&scenario.zone).into())
-                .collect(),
+            injected: injected.iter().map(|(index, _)| table(&plan.steps[*index].0)).collect(),
+            pinned: injected.iter().map(pin).collect(),
             document,
         })
     }
@@ -138,6 +142,7 @@ impl Shrinker<'_> {
         loop {
             let before = self.best.document.keys().clone();
             self.cut_list("at");
+            self.simplify_steps();
             self.cut_players();
             keys.iter().for_each(|key| self.cut(key));
             self.drop_sections(&keys);
@@ -147,6 +152,7 @@ impl Shrinker<'_> {
             }
         }
         self.cut_duration();
+        self.drop_settings(&keys);
     }
 
     /// Keeps a change if the run still fails in the same way.
@@ -160,9 +166,8 @@ impl Shrinker<'_> {
     }
 
     fn attempt_value(&mut self, key: &str, value: impl Into<Value>) -> bool {
-        self.attempt(|document| {
-            document.set(key, value).expect("the key was read from this document")
-        })
+        // A key that is gone by now leaves the document as it was, which is no attempt.
+        self.attempt(|document| drop(document.set(key, value)))
     }
 
     fn attempt_list(&mut self, key: &str, items: Vec<Value>) -> bool {
@@ -170,6 +175,39 @@ impl Shrinker<'_> {
             self.attempt(|document| drop(document.remove(key)))
         } else {
             self.attempt_value(key, items)
+        }
+    }
+
+    /// A step at a plain time needs no event to wait for, and a crash is plainer than a failed commit.
+    fn simplify_steps(&mut self) {
+        self.attempt_list("at", self.best.injected.clone());
+        for index in 0..self.best.pinned.len() {
+            let key = format!("at.{index}");
+            let Some(mut step) = self.best.pinned.get(index).and_then(Value::as_table).cloned()
+            else {
+                break;
+            };
+            self.attempt_value(&key, step.clone());
+            if step.get("do").and_then(Value::as_str) == Some("fail_commit") {
+                step.remove("durable");
+                step.insert("do".into(), "crash".into());
+                self.attempt_value(&key, step);
+            }
+        }
+    }
+
+    /// Leaves only the settings that matter; the rest go back to their defaults.
+    fn drop_settings(&mut self, keys: &[&str]) {
+        for section in keys.iter().chain(&["players", "server"]) {
+            let settings = self.best.document.get(section).and_then(Value::as_table).cloned();
+            for key in settings.into_iter().flatten().map(|(name, _)| format!("{section}.{name}")) {
+                // The defaults of these are larger than what they were cut to.
+                if !keys.contains(&key.as_str())
+                    && !["players.count", "players.only"].contains(&key.as_str())
+                {
+                    self.attempt(|document| drop(document.remove(&key)));
+                }
+            }
         }
     }
 

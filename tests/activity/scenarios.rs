@@ -63,6 +63,6 @@ fn a_bad_row_in_a_scenario_is_refused_with_its_line() {
             Document::parse(&format!("{head}start = '2027-03-01 09:00'\n{rest}")).unwrap();
         Harness::standard().prepare(&document, 0).err().unwrap().to_string()
     };
-    assert!(error("end = 'later'").starts_with("scenario:7: activity[0].end: "));
+    assert!(error("end = 'later'").starts_with("(scenario):7: activity[0].end: "));
     assert!(error("end = 'start+1h'\nreward = 'x'").ends_with("did you mean `rewards`?"));
 }

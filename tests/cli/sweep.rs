@@ -60,6 +60,7 @@ fn a_failure_is_reproduced_by_its_seed_and_told_by_its_incident() {
         .says("activity.started activity=1")
         .says(&format!("{invariant} is broken"));
     assert!(!told.err.contains("digest"));
+    desk.run(&["explain", incident]).exits(0).says("Activity 1 is open");
     desk.run(&["replay", incident, "--set", "design.scheduler=standard"]).exits(0);
     desk.run(&["replay", incident, "--until", "2027-05-01 05:00"]).exits(0);
     desk.write("changed.toml", desk.read(incident).replace("digest = \"", "digest = \"0"));

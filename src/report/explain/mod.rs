@@ -4,6 +4,8 @@ mod activity;
 mod asset;
 mod player;
 
+use std::fmt;
+
 use super::story::Story;
 use crate::check::Subject;
 use crate::events::{
@@ -21,6 +23,33 @@ pub enum Question {
     Player(PlayerId),
     /// The slowest request for it, by one player or by any.
     Asset(Text, Option<PlayerId>),
+}
+
+impl Question {
+    /// About the asset, or else the activity, or else the player among the subjects.
+    pub fn about(subjects: &[Subject]) -> Option<Question> {
+        let (mut activity, mut player, mut asset) = (None, None, None);
+        for subject in subjects.iter().rev() {
+            match subject {
+                Subject::Activity(id) => activity = Some(*id),
+                Subject::Player(id) => player = Some(*id),
+                Subject::Asset(name) => asset = Some(name.clone()),
+                Subject::Key(_) => {}
+            }
+        }
+        let asset = asset.map(|name| Question::Asset(name, player));
+        asset.or(activity.map(Question::Activity)).or(player.map(Question::Player))
+    }
+}
+
+impl fmt::Display for Question {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Question::Activity(id) => write!(formatter, "activity {id}"),
+            Question::Player(id) => write!(formatter, "player {id}"),
+            Question::Asset(name, _) => write!(formatter, "request for {name}"),
+        }
+    }
 }
 
 /// Watches a trace, and answers a question about its end.

@@ -21,7 +21,7 @@ pub(crate) struct Source {
 pub(crate) struct Spell {
     pub trouble: Trouble,
     until: Mono,
-    /// Drawn from when it began and ends, so that other steps can come and go.
+    /// Drawn from what it is and when it began, so that other steps can come and go.
     key: u64,
 }
 
@@ -57,7 +57,7 @@ pub(crate) struct Fate {
 impl Spell {
     pub fn new(trouble: Trouble, now: Mono) -> Spell {
         let until = now + trouble.lasts();
-        Spell { trouble, until, key: Seed(now.micros() as u64).with(until.micros() as u64).0 }
+        Spell { trouble, until, key: Seed(now.micros() as u64).named(&format!("{trouble:?}")).0 }
     }
 
     /// Whether it cuts this player off from this source now; if so, whether silently.
@@ -217,5 +217,23 @@ impl Weather {
             Trouble::DiskFull { share, .. } => Some(share),
             _ => None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_troubles_of_one_time_and_length_strike_independently() {
+        let spell = |flaw| {
+            let trouble =
+                Trouble::BadResponses { flaw, mirror: None, share: 0.1, lasts: Span::from_mins(1) };
+            Spell::new(trouble, Mono::ZERO)
+        };
+        let strikes = |flaw, luck| spell(flaw).dice(Seed(luck)).chance(0.1);
+        let both =
+            (0..10_000).filter(|luck| strikes(Flaw::Reset, *luck) && strikes(Flaw::Stall, *luck));
+        assert!((60..140).contains(&both.count()));
     }
 }
