@@ -19,6 +19,8 @@ const ROUND_SLICE_SECS: [i64; 15] =
 #[derive(Clone, Debug)]
 pub struct Metrics {
     slice: Span,
+    /// The scenario time over which a peak is taken.
+    second: Span,
     latencies: Vec<Latency>,
     series: Vec<Series>,
 }
@@ -74,7 +76,13 @@ impl Metrics {
         let shortest = duration.secs() / SLICES as i64 + 1;
         let round = ROUND_SLICE_SECS.into_iter().find(|round| *round >= shortest);
         let slice = round.map_or(Span::from_days(shortest / 86_400 + 1), Span::from_secs);
-        Metrics { slice, latencies: Vec::new(), series: Vec::new() }
+        Metrics { slice, second: Span::from_secs(1), latencies: Vec::new(), series: Vec::new() }
+    }
+
+    /// For a clock that runs this much faster than real time, so that peaks are of real seconds.
+    #[must_use]
+    pub fn accelerated(self, speed: f64) -> Metrics {
+        Metrics { second: self.second.scaled(speed), ..self }
     }
 
     /// The length of one slice of a [`Series`].
@@ -101,7 +109,7 @@ impl Metrics {
 
     /// Adds an amount to the series `family.member`. Calls for one series come in time order.
     pub fn add(&mut self, family: &'static str, member: &'static str, at: Mono, amount: u64) {
-        let (second, slice) = ((at - Mono::ZERO).secs(), self.slice_at(at));
+        let (second, slice) = (at.micros() / self.second.micros(), self.slice_at(at));
         let series = self.series_mut(Name(family, member), false);
         if series.second != second {
             (series.second, series.in_second) = (second, 0);

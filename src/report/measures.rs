@@ -9,17 +9,15 @@ use crate::world::Clock;
 
 /// Series that count a part of something: of another series, or of a family's samples. Once the
 /// whole has been measured, a part that never came up is zero, and not missing.
-const PARTS: [(&str, &str); 8] = [
+const PARTS: [(&str, &str); 7] = [
     ("requests.rejected", "requests.arrived"),
     ("requests.failed", "requests.arrived"),
     ("requests.abandoned", "request.*"),
-    ("server.queue", "requests.arrived"),
     ("download.unfinished", "download.*"),
     ("download.requests_in_outage", "download.requests"),
     ("download.origin_bytes", "download.edge_bytes"),
     ("download.wasted_bytes", "download.edge_bytes"),
 ];
-const LEVELS: [&str; 1] = ["server.queue"];
 
 /// Both lists are in order of name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,8 +56,8 @@ impl Measures {
         let mut measures = Measures { histograms, series };
         for (part, whole) in PARTS {
             if measures.size_of(whole) > 0 {
-                let (name, level) = (part.to_owned(), LEVELS.contains(&part));
-                SeriesSummary { name, total: 0, peak: 0, level }.add_to(&mut measures.series);
+                SeriesSummary { name: part.to_owned(), total: 0, peak: 0, level: false }
+                    .add_to(&mut measures.series);
             }
         }
         measures.histograms.sort_by(|a, b| a.name.cmp(&b.name));

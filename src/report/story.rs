@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::check::Subject;
 use crate::events::{
-    ActivityEvent, ChampionshipEvent, Entry, Event, FaultEvent, PlayerId, ServerEvent,
+    ActivityEvent, ChampionshipEvent, Entry, Event, FaultEvent, PlayerEvent, PlayerId, ServerEvent,
 };
 use crate::input::printable;
 use crate::time::{Time, Zone};

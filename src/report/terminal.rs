@@ -110,15 +110,15 @@ fn heading(report: &RunReport, zone: &Zone) -> String {
         .iter()
         .map(|(key, value)| format!("swarm   {}\n", printable(&format!("{key} = {value}"))));
     let run = format!(
-        "seed    {}\ndigest  {}\nran     {} to {} {}: {} players, {} plan steps, {} events\n",
+        "seed    {}\ndigest  {}\nran     {} to {} {}: {}, {}, {}\n",
         report.seed,
         report.digest,
         zone.show(report.start),
         zone.show(report.end),
         zone.name(),
-        count(report.players),
-        count(report.plan.len() as u64),
-        count(report.events),
+        counted(report.players, "player"),
+        counted(report.plan.len() as u64, "plan step"),
+        counted(report.events, "event"),
     );
     [run].into_iter().chain(knobs).collect()
 }

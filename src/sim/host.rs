@@ -85,6 +85,7 @@ impl Host {
         seed: Seed,
         timeline: &mut Timeline<'_>,
     ) -> Host {
+        timeline.metrics.level("server", "queue", Mono::ZERO, 0);
         timeline
             .kernel
             .schedule_first(Mono::ZERO, Happening::Host { epoch: 0, event: HostEvent::Boot });

@@ -14,7 +14,7 @@ const SORT_MAX: usize = 40;
 const SORTED_LEVEL_MAX: u32 = 63 / DIGIT_BITS - 1;
 /// A run that grows past this goes back into the buckets.
 const RUN_MAX: usize = 48;
-/// An emptied bucket keeps room for at most this many items.
+/// An emptied bucket or inbox keeps room for at most this many items.
 const KEEP_MAX: usize = 4_096;
 
 pub(super) struct Queue<T> {
@@ -88,7 +88,9 @@ impl<T> Queue<T> {
     fn refill(&mut self) -> Option<(u64, T)> {
         let mut inbox = std::mem::take(&mut self.inbox);
         inbox.drain(..).for_each(|(key, item)| self.file(key, item));
-        self.inbox = inbox;
+        if inbox.capacity() <= KEEP_MAX {
+            self.inbox = inbox;
+        }
         while self.occupied_levels != 0 {
             let level = self.occupied_levels.trailing_zeros();
             let digits = &mut self.occupied[level as usize];

@@ -105,10 +105,10 @@ impl Player<'_> {
         self.port.emit(event.into());
     }
 
-    /// Adds a sample to the histogram `family.member`.
+    /// Adds a span of scenario time to the histogram `family.member`. A load test makes it real time.
     pub fn measure(&mut self, family: &'static str, member: &'static str, sample: Span) {
         let now = self.port.now();
-        self.port.metrics().record(family, member, now, sample);
+        self.port.metrics().record(family, member, now, sample.scaled(1.0 / self.clients.speed));
     }
 
     fn begin(&mut self, request: Request, persistence: Persistence) {

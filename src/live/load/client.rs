@@ -21,9 +21,11 @@ type Cause = Box<dyn Error + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
-    /// A connection that failed, or a 503. Repeating the request may work.
+    /// The connection failed. Repeating the request may work.
     #[error("{0}")]
     Unavailable(Cause),
+    #[error("the server is overloaded or recovering")]
+    Rejected,
     /// The server is not the one that the scenario describes, or the token is wrong.
     #[error("{0}")]
     Wrong(String),
@@ -67,7 +69,7 @@ impl Client {
         let outcome = match status {
             StatusCode::OK => Ok(&body[..]),
             StatusCode::CONFLICT => Err(&body[..]),
-            StatusCode::SERVICE_UNAVAILABLE => return Err(CallError::Unavailable(text().into())),
+            StatusCode::SERVICE_UNAVAILABLE => return Err(CallError::Rejected),
             _ => return Err(CallError::Wrong(text())),
         };
         (request.protocol().reply_from_json)(outcome).map_err(|_| CallError::Wrong(text()))

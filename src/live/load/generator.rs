@@ -93,6 +93,10 @@ impl Generator {
                     Inbound::Answer(flight, Err(CallError::Unavailable(_))) => {
                         self.world.unanswered(flight, &mut self.wire)
                     }
+                    Inbound::Answer(flight, Err(CallError::Rejected)) => {
+                        self.wire.metrics.add("requests", "rejected", self.wire.now, 1);
+                        self.world.unanswered(flight, &mut self.wire);
+                    }
                     Inbound::Answer(_, Err(CallError::Wrong(what))) => return Err(LoadError(what)),
                     Inbound::Process(number, news) => self.hear(number, news).await?,
                 }

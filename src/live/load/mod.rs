@@ -155,7 +155,7 @@ impl LoadTest<'_> {
             client: None,
             timeout: scenario.players.timeout.to_duration(),
             inbound: sender,
-            metrics: Metrics::new(scenario.duration()),
+            metrics: Metrics::new(scenario.duration()).accelerated(speed),
             seen: is_own.then(Vec::new),
             repeated_requests: Spell::default(),
             lost_replies: Spell::default(),
