@@ -8,7 +8,9 @@ const LAST_LABEL = 36;
 const LATENCY_TICKS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 6e7, 6e8, 36e8, 216e8, 864e8, 864e9];
 
 const styles = getComputedStyle(document.documentElement);
+/** @param {string} name */
 const color = (name) => styles.getPropertyValue(`--${name}`).trim();
+/** @type {uPlot[]} */
 const plots = [];
 
 document.documentElement.style.setProperty('--gutter', `${GUTTER}px`);
@@ -16,7 +18,12 @@ matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => {
   plots.forEach((plot) => plot.redraw(false));
 });
 
-/** Puts a plot in `holder`, and keeps it as wide as that. */
+/**
+ * Puts a plot in `holder`, and keeps it as wide as that.
+ * @param {HTMLElement} holder
+ * @param {Omit<uPlot.Options, 'width'>} options
+ * @param {uPlot.AlignedData} data
+ */
 function mount(holder, options, data, spare = 0) {
   const plot = new uPlot({ width: 600, ...options }, data, holder);
   plots.push(plot);
@@ -27,22 +34,40 @@ function mount(holder, options, data, spare = 0) {
   return plot;
 }
 
+/** @type {(options: uPlot.Axis) => uPlot.Axis} */
 function axis(options) {
   const line = { stroke: () => color('line'), width: 1 };
   return { stroke: () => color('faint'), font: FONT, labelFont: FONT, grid: line, ticks: line, ...options };
 }
 
-/** Lines past the first few are hidden until their names are clicked. */
+/** @param {number} index */
+function lineColor(index) {
+  const palette = color('palette').split(/\s+/);
+  return palette[index % palette.length];
+}
+
+/**
+ * Lines past the first few are hidden until their names are clicked.
+ * @param {string} label
+ * @param {number} index
+ * @param {Show} show
+ * @param {uPlot.Series & { shownAtFirst?: number }} options
+ * @returns {uPlot.Series}
+ */
 function line(label, index, show, { shownAtFirst = 7, ...options }) {
-  const palette = () => color('palette').split(/\s+/);
-  const stroke = () => palette()[index % palette().length];
+  const stroke = () => lineColor(index);
+  /** @type {(plot: uPlot, y?: number | null) => string} */
   const value = (_, y) => (y === null || y === undefined ? '' : show(y));
   return { label, stroke, show: index < shownAtFirst, width: 1.5, value, ...options };
 }
 
-const LEGEND = { markers: { fill: (plot, index) => plot.series[index].stroke?.(), width: 0 } };
+/** @type {uPlot.Legend} */
+const LEGEND = { markers: { fill: (_, index) => lineColor(index - 1), width: 0 } };
 
-/** Latencies are plotted as logarithms, with ticks at round times. */
+/**
+ * Latencies are plotted as logarithms, with ticks at round times.
+ * @type {Scale}
+ */
 const latencyScale = {
   plotted: (value) => Math.log10(Math.max(value, 1)),
   show: (y) => micros(10 ** y),
@@ -56,17 +81,29 @@ const latencyScale = {
   },
 };
 
-const linearScale = (show) => ({ show, range: (_, low, high) => [0, high > 0 ? high * 1.08 : 1] });
+/** @type {(show: Show) => Scale} */
+const linearScale = (show) => ({ show, plotted: (value) => value, range: (_, __, high) => [0, high !== null && high > 0 ? high * 1.08 : 1] });
 
+/**
+ * @param {Scale} scale
+ * @param {number} size
+ */
 function valueAxis({ show, splits }, size) {
   return axis({ size, values: (_, ticks) => ticks.map(show), ...(splits && { splits }) });
 }
 
-/** `x` has the `values`, and may have `splits`, `show` and `label`. `lines` are names and values. */
+/**
+ * @param {Child} title
+ * @param {HorizontalAxis} x
+ * @param {Scale} scale
+ * @param {Line[]} lines
+ * @param {uPlot.Series} options
+ */
 function lineChart(title, x, scale, lines, options = {}) {
   const holder = h('div.plot');
   const pad = x.pad ?? 0;
-  const labels = { values: (_, ticks) => ticks.map(x.show ?? String), label: x.label };
+  /** @type {uPlot.Axis} */
+  const labels = { values: (_, ticks) => ticks.map(x.show), label: x.label };
   mount(holder, {
     height: 250,
     padding: [10, 30, 0, 0],
@@ -80,22 +117,28 @@ function lineChart(title, x, scale, lines, options = {}) {
   return h('div', h('h3', title), holder);
 }
 
-/** The options that tie a plot's horizontal axis to the clock's zoom. */
+/**
+ * The options that tie a plot's horizontal axis to the clock's zoom.
+ * @param {Clock} clock
+ * @param {uPlot.Axis} axisOptions
+ * @returns {{ cursor: uPlot.Cursor, scale: uPlot.Scale, hooks: uPlot.Hooks.Arrays, axis: uPlot.Axis }}
+ */
 function onClock(clock, axisOptions = {}) {
+  /** @param {uPlot} plot */
   const ready = (plot) => {
-    const follow = ([min, max]) => plot.setScale('x', { min, max });
-    clock.onZoom(follow);
+    clock.onZoom(([min, max]) => plot.setScale('x', { min, max }));
     plot.over.addEventListener('dblclick', () => clock.zoom(0, clock.length));
     plot.over.addEventListener('wheel', (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
-      clock.scale(event.deltaY < 0 ? 0.8 : 1.25, plot.posToVal(plot.cursor.left, 'x'));
+      clock.scale(event.deltaY < 0 ? 0.8 : 1.25, plot.posToVal(required(plot.cursor.left), 'x'));
     }, { passive: false });
   };
+  /** @param {uPlot} plot */
   const setSelect = (plot) => {
     const { left, width } = plot.select;
     if (width > 3) clock.zoom(plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x'));
-    plot.setSelect({ width: 0, height: 0 }, false);
+    plot.setSelect({ ...plot.select, width: 0, height: 0 }, false);
   };
   return {
     cursor: { y: false, drag: { setScale: false }, bind: { dblclick: () => null } },
@@ -110,7 +153,15 @@ function onClock(clock, axisOptions = {}) {
   };
 }
 
-/** Steps over time, with the faults behind them. `set` replaces the values of all its lines. */
+/**
+ * Steps over time, with the faults behind them. `set` replaces the values of all its lines.
+ * @param {Child} title
+ * @param {Timeline} timeline
+ * @param {number} stepMs
+ * @param {Scale} scale
+ * @param {string[]} names
+ * @param {number} shownAtFirst
+ */
 function timeChart(title, timeline, stepMs, scale, names, shownAtFirst) {
   const holder = h('div.plot.over-time');
   const time = onClock(timeline.clock);
@@ -128,6 +179,7 @@ function timeChart(title, timeline, stepMs, scale, names, shownAtFirst) {
     series: [{}, ...names.map((name, index) => line(name, index, scale.show, { shownAtFirst, points: { show: false } }))],
     hooks: { ...time.hooks, drawClear: [(plot) => timeline.shade(plot)] },
   }, [edges, ...names.map(() => edges.map(() => null))], SCROLLBAR);
+  /** @param {number[][]} lines */
   const set = (lines) => plot.setData([edges, ...lines.map((values) => edges.map((_, index) => values[index >> 1] ?? null))]);
   return { element: h('div', h('h3', title), holder), set };
 }

@@ -6,14 +6,21 @@ const OUTCOMES = {
   error: ['bad', 'error'],
   deferred: ['faint', 'not judged'],
 };
+/** @param {Data.Threshold} threshold */
 const isUnmet = ({ outcome }) => outcome === 'failed' || outcome === 'error';
 
-/** The top of the page: the verdict, what broke, and the command that shows it again. */
+/**
+ * The top of the page: the verdict, what broke, and the command that shows it again.
+ * @param {Data.Judged} data
+ * @param {string} facts
+ * @param {string} commandText
+ */
 function verdict({ ok, invariants, markers, thresholds }, facts, commandText) {
   const broken = invariants.filter(({ violations }) => violations > 0);
   const evaluated = invariants.filter(({ checks }) => checks > 0).length;
   const unmet = thresholds.filter(isUnmet);
   const met = thresholds.filter(({ outcome }) => outcome === 'held').length;
+  /** @param {(string | false)[]} parts */
   const list = (parts) => parts.filter(Boolean).join(', ');
   const held = list([
     `${counted(evaluated - broken.length, 'invariant')} held`,
@@ -29,6 +36,7 @@ function verdict({ ok, invariants, markers, thresholds }, facts, commandText) {
     evaluated < invariants.length && `${counted(invariants.length - evaluated, 'invariant')} not evaluated`,
     `${reached} of ${counted(markers.length, 'marker')} reached.`,
   ]);
+  /** @type {(name: string, text: string) => HTMLElement} */
   const item = (name, text) => h('p', h('b.bad', `✗ ${name}`), ' ', text);
   return h(ok ? 'header.good' : 'header.bad',
     h('h1', ok ? `Passed: ${held}` : `Failed: ${failed}`),
@@ -39,9 +47,15 @@ function verdict({ ok, invariants, markers, thresholds }, facts, commandText) {
     command(commandText));
 }
 
+/**
+ * @param {Data.Violation[]} violations
+ * @param {Timeline} timeline
+ */
 function violationsSection(violations, timeline) {
   const { clock } = timeline;
+  /** @type {(style: string, at: Data.Instant, text: string) => HTMLElement} */
   const row = (style, at, text) => h(`div.${style}`, h('time', clock.showExactly(clock.at(at))), h('span', text));
+  /** @type {(group: [string, Data.Violation[]], index: number) => HTMLElement} */
   const finding = ([, [first, ...others]], index) => {
     const { invariant, cause, at, message, lines, earlier } = first;
     const lead = lines.slice(-4)[0]?.[0] ?? at;
@@ -60,7 +74,12 @@ function violationsSection(violations, timeline) {
   return causes.length > 0 && section('Violations', causes.map(finding));
 }
 
+/**
+ * @param {Data.Failure[]} failures
+ * @param {number} seeds
+ */
 function failuresSection(failures, seeds) {
+  /** @param {Data.Failure} it */
   const finding = (it) => h('div.finding',
     h('p', h('b', it.invariant), h('span.faint', ` (${it.cause})`), ` in ${count(it.count)} of ${counted(seeds, 'seed')}`),
     h('p', `Seed ${it.seed}: ${it.message}`),
@@ -69,20 +88,26 @@ function failuresSection(failures, seeds) {
   return failures.length > 0 && section('Failures by cause', failures.toSorted((a, b) => b.count - a.count).map(finding));
 }
 
+/** @param {Data.Threshold[]} thresholds */
 function thresholdsSection(thresholds) {
+  /** @param {Data.Threshold} threshold */
   const row = ({ name, rule, outcome, detail }) => [name, rule, detail, h(`b.${OUTCOMES[outcome][0]}`, OUTCOMES[outcome][1])];
   return thresholds.length > 0 && section('Thresholds', table(['Of', 'Rule', 'Measured', 'Result'], thresholds.map(row)));
 }
 
+/** @param {Data.Invariant[]} invariants */
 function invariantsSection(invariants) {
+  /** @param {Data.Invariant} invariant */
   const rank = ({ checks, violations }) => (violations > 0 ? 0 : checks > 0 ? 1 : 2);
+  /** @param {Data.Invariant} it */
   const result = (it) => [h('b.bad', `broke × ${count(it.violations)}`), h('span.good', 'held'), h('span.faint', 'not evaluated')][rank(it)];
   const rows = invariants.toSorted((a, b) => rank(a) - rank(b)).map((it) => [it.name, it.says, count(it.checks), result(it)]);
   return section('Invariants', table(['Invariant', 'Requires that', '>Checks', '>Result'], rows));
 }
 
+/** @param {Data.Marker[]} markers */
 function markersSection(markers) {
-  const rows = markers.toSorted((a, b) => (a.count > 0) - (b.count > 0))
+  const rows = markers.toSorted((a, b) => Math.sign(a.count) - Math.sign(b.count))
     .map((it) => [it.name, it.count > 0 ? count(it.count) : h('span.faint', 'never')]);
   const half = Math.ceil(rows.length / 2);
   return rows.length > 0 && section('Markers', h('p.faint', 'Rare situations, and how often each was reached.'),

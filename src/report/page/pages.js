@@ -1,5 +1,6 @@
 // Each kind of page: its header, then its sections.
 
+/** @param {Data.RunPage} data */
 function runPage(data) {
   const timeline = new Timeline(data.timeline, data.violations);
   const knobs = Object.entries(data.knobs).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
@@ -23,6 +24,7 @@ function runPage(data) {
   ];
 }
 
+/** @param {Data.SweepPage} data */
 function sweepPage(data) {
   const facts = [
     `${counted(data.seeds, 'seed')} of ${data.range}`, data.shard && `shard ${data.shard}`,
@@ -41,7 +43,10 @@ function sweepPage(data) {
   ];
 }
 
-/** The title and scale of each chart of a varied run, and the figures that are its lines. */
+/**
+ * The title and scale of each chart of a varied run, and the figures that are its lines.
+ * @type {[title: string, scale: Scale, figures: Record<string, Data.Sizing>][]}
+ */
 const SIZING_CHARTS = [
   ['Request latency', latencyScale, { p50: 'request_p50_us', p99: 'request_p99_us' }],
   ['Peak requests a second', linearScale(plainNumber), { server: 'peak_requests_per_s', downloads: 'peak_downloads_per_s' }],
@@ -51,17 +56,23 @@ const SIZING_CHARTS = [
   ['Bytes', linearScale(byteCount), { edge: 'edge_bytes', origin: 'origin_bytes' }],
 ];
 
+/** @param {Data.VaryPage} page */
 function varyPage({ ok, seed, key, runs, table: [head, ...rows], ...data }) {
   const indexes = runs.map((_, index) => index);
+  /** @type {Show} */
   const show = (index) => `${runs[index].ok ? '✓' : '✗'} ${runs[index].value}`;
   const x = { values: indexes, splits: () => indexes, show, label: key, pad: 0.3 };
+  /** @param {typeof SIZING_CHARTS[number]} chart */
   const chart = ([title, scale, figures]) => {
-    const plotted = (value) => (value === null ? null : scale.plotted?.(value) ?? value);
+    /** @param {number | null} value */
+    const plotted = (value) => (value === null ? null : scale.plotted(value));
+    /** @type {Line[]} */
     const lines = Object.entries(figures).map(([name, figure]) => [name, runs.map(({ sizing }) => plotted(sizing[figure]))]);
     const measured = lines.filter(([, values]) => values.some((value) => value !== null));
     return measured.length > 0 && lineChart([title, clockBadge(data.clock)], x, scale, measured, { points: { show: true, size: 7 } });
   };
   const held = runs.filter((run) => run.ok).map((run) => run.value);
+  /** @param {string} text */
   const flagged = (text) => (/FAILED|ERROR/.test(text) ? h('span.bad', text) : text);
   const results = runs.map((run) => h(run.ok ? 'b.good' : 'b.bad', run.result.toLowerCase()));
   const links = runs.map(({ folder }) => h('a', { href: `${folder}/report.html` }, 'report'));
@@ -76,8 +87,10 @@ function varyPage({ ok, seed, key, runs, table: [head, ...rows], ...data }) {
   ];
 }
 
+/** @param {Data.TablePage} page */
 function tablePage({ title, rows, truncated, warnings, changes, timeline }) {
-  const list = (heading, lines) => lines?.count > 0 && section(heading, lines.shown.map((line) => h('p', line)),
+  /** @type {(heading: string, lines: Data.FirstFew<string> | null) => Part} */
+  const list = (heading, lines) => lines && lines.count > 0 && section(heading, lines.shown.map((line) => h('p', line)),
     lines.count > lines.shown.length && h('p.faint', `and ${count(lines.count - lines.shown.length)} more`));
   return [
     h('header', h('h1', title), h('p', `${counted(rows, 'activity', 'activities')}, ${counted(warnings.count, 'warning')}.`),
@@ -88,11 +101,21 @@ function tablePage({ title, rows, truncated, warnings, changes, timeline }) {
   ];
 }
 
+/** @type {(data: Data.Page) => Part[]} */
+function build(data) {
+  switch (data.page) {
+    case 'run': return runPage(data);
+    case 'sweep': return sweepPage(data);
+    case 'vary': return varyPage(data);
+    case 'table': return tablePage(data);
+  }
+}
+
 {
-  const data = JSON.parse(document.getElementById('data').textContent);
-  const build = { run: runPage, sweep: sweepPage, vary: varyPage, table: tablePage }[data.page];
-  const [header, ...sections] = build(data).filter(Boolean);
+  /** @type {Data.Page} */
+  const data = JSON.parse(required(document.getElementById('data')).textContent);
+  const [header, ...sections] = build(data).filter((part) => part instanceof HTMLElement);
   const links = sections.map(({ id, ariaLabel }) => h('a', { href: `#${id}` }, ariaLabel));
-  document.title = `${header.querySelector('h1').textContent} · liveops`;
+  document.title = `${required(header.querySelector('h1')).textContent} · liveops`;
   document.body.append(header, h('nav', links.length > 2 && links), ...sections);
 }
