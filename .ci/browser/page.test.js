@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -16,6 +16,17 @@ const PAGES = {
   table: [liveops(0, 't.html', 'check', 'sims/calendar-year.csv', '--tz', 'Europe/Berlin', '--from', '2027-01-01', '--html'), /calendar-year/],
   sample: [join(ROOT, 'reports/sample/report.html'), /^(Passed|Failed)/],
 };
+
+/** The passing page, as if a live server had given its figures. */
+function withLive(name, live) {
+  const path = join(PAGES.passing[0], `../${name}.html`);
+  const edit = (json) => JSON.stringify({ ...JSON.parse(json), clock: 'real', live }).replaceAll('<', '\\u003c');
+  writeFileSync(path, readFileSync(PAGES.passing[0], 'utf8').replace(/(?<=application\/json">).*?(?=<\/script>)/, edit));
+  return [path, /^Passed/];
+}
+const lost = { kind: 'missing', player: 1, granted: 0, committed: 1, handed_out: 1, acknowledged: true, finding: 'never granted' };
+PAGES.load = withLive('load', { kills: 2, kept_up: false, speed: 38880 });
+PAGES.ledger = withLive('ledger', { ledger: Array.from({ length: 25 }, (_, index) => ({ ...lost, key: `reward/${index}` })) });
 
 const browser = await launch();
 after(() => browser.close());
@@ -80,6 +91,16 @@ test('a violation has its story, and its place on the timeline', () => visit('fa
   await page.mouse.move(x + (width * (61 + 9 / 60)) / 216, y + 9);
   await settle(page);
   assert.match(await page.innerText('#tip'), /Violations[^]*activity\.[^]*2027-03-03 13:09:00/);
+}));
+
+test('a load test is told in real time', () => visit('load', {}, async (page) => {
+  assert.match(await page.innerText('#load-test'), /took 20 s.*killed 2 times[^]*could not keep up/);
+  assert.match(await page.innerText('#load .tools'), /each 30 min, which took 46.3 ms/);
+}));
+
+test("a journal's page has no seed, and counts the ledger's discrepancies", () => visit('ledger', {}, async (page) => {
+  assert.doesNotMatch(await page.innerText('header > p.faint'), /Seed|\d players/);
+  assert.match(await page.innerText('#ledger'), /25 missing: never granted[^]*reward\/19[^]*and 5 more/);
 }));
 
 test('names stay text', () => visit('failing', {}, async (page) => {

@@ -7,7 +7,10 @@ const memberOf = (name) => name.slice(name.indexOf('.') + 1);
 /** @type {Partial<Record<string, string>>} */
 const FAMILY_TITLES = { request: 'Requests', requests: 'Requests', download: 'Downloads', server: 'Server' };
 /** @type {Partial<Record<string, string>>} */
-const LATENCY_TITLES = { request: 'Request latency', download: 'Download time to ready', server: 'Server recovery', trigger: 'Trigger lateness' };
+const LATENCY_TITLES = {
+  request: 'Request latency', download: 'Download time to ready', server: 'Server recovery',
+  trigger: 'Trigger lateness', generator: 'Load generator lag', championship: 'Championship request latency',
+};
 /** @param {string} family */
 const familyTitle = (family) => FAMILY_TITLES[family] ?? family[0].toUpperCase() + family.slice(1);
 /** @param {string} family */
@@ -53,7 +56,8 @@ function latencySection({ histograms, caveat: text }) {
 
 /** @param {Timeline} timeline */
 function shadingNote(timeline) {
-  return timeline.overview.length > 0 && h('span.faint', 'Faults are shaded in the colours of the timeline.');
+  const isShaded = timeline.overview.some(({ tracks }) => tracks.some(([kind]) => kind !== 'bad' && kind in SHADES));
+  return isShaded && h('span.faint', 'Faults are shaded in the colours of the timeline.');
 }
 
 /**
@@ -94,8 +98,9 @@ const LOAD_UNITS = {
  * @param {Data.OverTime} overTime
  * @param {Timeline} timeline
  * @param {Data.Clock} clock
+ * @param {number} speed How many of the timeline's seconds pass in one of `clock`'s.
  */
-function loadCharts({ series, slice_ms: step }, timeline, clock) {
+function loadCharts({ series, slice_ms: step }, timeline, clock, speed = 1) {
   const groups = groupBy(Object.keys(series), (name) => `${familyOf(name)} ${series[name].unit}`);
   const charts = groups.map(([, names]) => {
     const { unit } = series[names[0]];
@@ -106,14 +111,18 @@ function loadCharts({ series, slice_ms: step }, timeline, clock) {
     return { names, chart: timeChart(title, timeline, step, linearScale(show), labels, labels.length) };
   });
   /** @param {number} slice */
-  const seconds = (slice) => Math.min(step, timeline.clock.length - slice * step) / SECOND;
+  const seconds = (slice) => Math.min(step, timeline.clock.length - slice * step) / SECOND / speed;
   /** @param {number} average */
   const show = (average) => charts.forEach(({ names, chart }) => chart.set(names.map((name) => {
     const { unit, totals, peaks } = series[name];
     return average && unit !== 'level' ? totals.map((total, slice) => total / seconds(slice)) : peaks;
   })));
-  show(0);
-  const picker = choice(`For each ${micros(step * 1e3)}, show the`, ['busiest second', 'average'], 0, show);
+  // A slice that passes in under a second has no busiest second.
+  const isBrief = speed > 1 && step / speed < SECOND;
+  show(isBrief ? 1 : 0);
+  const picker = isBrief
+    ? h('span', `The average over each ${micros(step * 1e3)}, which took ${micros((step * 1e3) / speed)} of real time.`)
+    : choice(`For each ${micros(step * 1e3)}, show the`, ['busiest second', 'average'], 0, show);
   return [h('div.tools', picker, shadingNote(timeline)), charts.map(({ chart }) => chart.element)];
 }
 
@@ -125,3 +134,15 @@ function loadSection({ series }, charts) {
   return series.length > 0 && section('Load', charts, table(['Series', '>Total', '>Peak', '>Share'], series));
 }
 
+
+/**
+ * @param {Data.Live} live
+ * @param {Clock} clock
+ */
+function loadTestSection({ speed, kills, kept_up: keptUp }, clock) {
+  if (speed === undefined) return null;
+  const pace = speed === 1 ? 'in real time' : `${plainNumber(speed)} times as fast as real time, so the scenario took ${micros((clock.length * 1e3) / speed)}`;
+  return section('Load test',
+    h('p', `The server's clock ran ${pace}.`, kills ? ` The server was killed ${kills > 1 ? counted(kills, 'time') : 'once'}.` : ''),
+    keptUp ? h('p', 'The load generator kept up.') : h('p.warn', 'The load generator could not keep up, and the latencies include its lag.'));
+}

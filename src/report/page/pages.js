@@ -4,20 +4,24 @@
 function runPage(data) {
   const timeline = new Timeline(data.timeline, data.violations);
   const knobs = Object.entries(data.knobs).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
-  const live = Object.entries(data.live).map(([key, value]) => [key.replaceAll('_', ' '), JSON.stringify(value)]);
+  const { speed, ledger } = data.live;
+  // A journal does not know the seed, the players or the plan that were behind it.
+  const isJournal = data.clock === 'real' && speed === undefined;
   const facts = [
-    `Seed ${data.seed}`, `digest ${data.digest}`, `covers ${micros(timeline.clock.length * 1e3)}`,
-    counted(data.players, 'player'), counted(data.steps, 'plan step'), counted(data.events, 'event'), ...knobs,
+    isJournal ? "A server's journal" : `Seed ${data.seed}`, `digest ${data.digest}`, `covers ${micros(timeline.clock.length * 1e3)}`,
+    ...(isJournal ? [] : [counted(data.players, 'player'), counted(data.steps, 'plan step')]),
+    counted(data.events, 'event'), ...knobs,
   ];
   return [
     verdict(data, facts.join(' · '), data.command),
+    loadTestSection(data.live, timeline.clock),
     timeline.section(),
     violationsSection(data.violations, timeline),
+    ledger !== undefined && ledgerSection(ledger),
     thresholdsSection(data.thresholds),
-    live.length > 0 && section('Live server', table(['', ''], live)),
     latencySection(data.measures),
     latencyOverTimeSection(data.over_time, data.measures, timeline),
-    loadSection(data.measures, loadCharts(data.over_time, timeline, data.clock)),
+    loadSection(data.measures, loadCharts(data.over_time, timeline, data.clock, speed)),
     championshipSection(data.boards, timeline.clock),
     invariantsSection(data.invariants),
     markersSection(data.markers),
