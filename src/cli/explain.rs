@@ -9,7 +9,7 @@ use crate::events::PlayerId;
 use crate::input::printable;
 use crate::report::explain::{Explainer, Question};
 use crate::time::Span;
-use crate::world::Harness;
+use crate::world::{Harness, SAME_HISTORY};
 
 /// Say how one activity, player or asset stands, and which events led there
 ///
@@ -60,7 +60,16 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         }
     };
     let mut explainer = Explainer::new(question.clone());
-    recording.play(harness, until, |entry| explainer.observe(entry))?;
+    let findings = recording.play(harness, until, |entry| explainer.observe(entry))?.findings;
+    if let Some(diverged) =
+        findings.violations.iter().find(|found| found.invariant == SAME_HISTORY.name)
+    {
+        let when = scenario.zone.show(diverged.at);
+        return Err(Failure::new(format!(
+            "what happened from {when} on is not known: {}",
+            diverged.breach.message
+        )));
+    }
     let at = at.min(scenario.end);
     let unknown = || {
         Failure::new(printable(&format!("there is no {question} up to {}", scenario.zone.show(at))))

@@ -93,6 +93,22 @@ pub(super) fn replay_command(incident: &str) -> String {
     command_line(["replay", incident])
 }
 
+/// Refuses to replace a file that does not begin as one of this `kind` does. It may be an input.
+pub(super) fn may_replace(path: &Path, kind: &str, beginning: &[u8]) -> Result<(), Problem> {
+    let mut found = Vec::new();
+    if path.is_file()
+        && let Ok(file) = std::fs::File::open(path)
+    {
+        let _ =
+            io::Read::read_to_end(&mut io::Read::take(file, beginning.len() as u64), &mut found);
+    }
+    if beginning.starts_with(&found) {
+        return Ok(());
+    }
+    Err(Problem::in_file(path.display(), format!("is already there, and is not {kind}"))
+        .help("name another file"))
+}
+
 /// Writes a whole file, and its folder if need be. A failure leaves any old file as it was.
 pub(super) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
     let unfinished = path.with_added_extension(format!("{}.tmp", std::process::id()));

@@ -1,9 +1,12 @@
 //! `liveops run`.
 
+use std::path::PathBuf;
+
 use super::Verdict;
 use super::output::{self, Failure};
 use super::scenario_args::{ScenarioArgs, choose_seed};
 use super::simulate::{Finished, OutputArgs, simulate};
+use super::trace::TraceFile;
 use crate::input::thresholds::Threshold;
 use crate::input::{Document, InputError, Problem, printable};
 use crate::report::vary::{Varied, VaryReport};
@@ -23,8 +26,8 @@ pub(super) struct Args {
     /// By default the scenario's seed, or else a new one
     #[arg(long)]
     seed: Option<u64>,
-    /// Run once for each value of a key, and set the results side by side
-    #[arg(long, value_name = "KEY=A,B,C", value_parser = Variation::parse, conflicts_with = "trace")]
+    /// Run once for each value of a key, and set the results side by side; traces are numbered
+    #[arg(long, value_name = "KEY=A,B,C", value_parser = Variation::parse)]
     vary: Option<Variation>,
     #[command(flatten)]
     output: OutputArgs,
@@ -42,7 +45,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     if let Some(variation) = &args.vary {
         return vary(&args, variation, harness, &document, seed);
     }
-    let run = args.simulate(harness, &document, seed, &[])?;
+    let run = args.simulate(harness, &document, seed, &args.output, &[])?;
     let text = run.text();
     run.publish(args.output, args.scenario.default_out(seed), text)
 }
@@ -65,7 +68,14 @@ fn vary(
     for (number, (value, document)) in (1..).zip(values.iter().zip(&documents)) {
         let assignment = format!("{key}={value}");
         output::note(format_args!("running {}", printable(&assignment)));
-        let run = args.simulate(harness, document, seed, &["--set", &assignment])?;
+        let numbered = |path: &PathBuf| {
+            path.with_extension(number.to_string())
+                .with_added_extension(path.extension().unwrap_or_default())
+        };
+        let output =
+            OutputArgs { trace: args.output.trace.as_ref().map(numbered), ..args.output.clone() };
+        let mut run = args.simulate(harness, document, seed, &output, &["--set", &assignment])?;
+        run.trace.take().map(TraceFile::close).transpose()?;
         let plain = value.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let folder = format!("{number}-{plain:.40}");
         saved = saved.and_then(|()| output::save_all(&out.join(&folder), &run.files()));
@@ -89,9 +99,10 @@ impl Args {
         harness: &Harness,
         document: &Document,
         seed: u64,
+        output: &OutputArgs,
         options: &[&str],
     ) -> Result<Finished, Failure> {
-        let mut run = simulate(harness, document, seed, Time::MAX, &self.output, |_| Ok(()))?;
+        let mut run = simulate(harness, document, seed, Time::MAX, output, |_| Ok(()))?;
         run.report.command = self.command(seed, options);
         Ok(run)
     }

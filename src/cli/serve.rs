@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// There is no TLS: put a proxy in front before listening beyond loopback
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7380")]
     listen: String,
+    /// Start though the zone, the opening, the server's name or [schedule] differ from last time
+    #[arg(long)]
+    accept_new_settings: bool,
     /// Take orders from `liveops load` on standard input
     #[arg(long, hide = true)]
     under_load: bool,
@@ -37,7 +40,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let options = if args.under_load {
         take_orders(harness.prepare(&document, 0)?.plan).map_err(Failure::new)?
     } else {
-        Options::default()
+        Options { accept_new_settings: args.accept_new_settings, ..Options::default() }
     };
     runtime()?.block_on(async {
         let cannot_listen =

@@ -21,7 +21,7 @@ const STORY_LINES: usize = 12;
 /// How many ways of failing get a story.
 const STORIES_MAX: usize = 8;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct OutputArgs {
     /// The folder for the report [default: reports/NAME-SEED]
     #[arg(long, value_name = "DIR")]

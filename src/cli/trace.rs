@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::output::Failure;
+use super::output::{self, Failure};
 use crate::events::Entry;
 
 /// Keeps its first error for the end, so that the run still gives its verdict.
@@ -15,6 +15,7 @@ pub(super) struct TraceFile {
 
 impl TraceFile {
     pub fn create(path: &Path) -> Result<TraceFile, Failure> {
+        output::may_replace(path, "a trace", br#"{"at":"#)?;
         let file = std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))
             .and_then(|()| File::create(path))
             .map_err(|error| Failure::unwritable(path, error))?;

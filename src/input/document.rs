@@ -152,6 +152,9 @@ impl Document {
         let empty = || Value::Table(Table::new());
         let mut slot = self.keys.entry(*first).or_insert_with(empty);
         for segment in rest {
+            if slot.as_table().is_some_and(Table::is_empty) && segment.parse::<usize>().is_ok() {
+                return Err(Problem::at(key, format!("has no item {segment} to set")));
+            }
             slot = match slot {
                 Value::Table(table) => Some(table.entry(*segment).or_insert_with(empty)),
                 Value::Array(items) => segment.parse().ok().and_then(|at: usize| items.get_mut(at)),

@@ -19,6 +19,7 @@ impl System for Activities {
     }
 
     fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
+        setup.costs(&["list", "view", "act", "recharge", "claim", "edit", "preview", "mail"]);
         let rules = rules(scenario, setup.extension());
         let (rows, notices) = activities::read(scenario, &rules)?;
         let rows: Rows = rows.into_iter().collect();

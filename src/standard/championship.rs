@@ -15,6 +15,23 @@ use crate::world::{Harness, Setup, System};
 
 const DESIGN: &str = "design.championship";
 
+const COSTS: &[&str] = &[
+    "signup",
+    "reports",
+    "standings",
+    "bracket",
+    "deposit",
+    "bet",
+    "balance",
+    "dates",
+    "house",
+    "reschedule",
+    "timetable",
+    "fight",
+    "snapshot",
+    "message",
+];
+
 /// The commits around which a crash is most likely to do harm.
 const MOMENTS: &[&str] = &[
     "championship.signed_up",
@@ -51,6 +68,7 @@ impl System for Championships {
     }
 
     fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
+        setup.costs(COSTS);
         let design = scenario.design(DESIGN, &["C1", "C2", "C3", "C4"])?;
         let Some(section) = scenario.section::<ChampionshipSection>("championship")? else {
             install_edits(None, setup);

@@ -55,7 +55,7 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Time, TimeError> {
         let instant: jiff::Timestamp = text.trim().parse().map_err(|_| {
-            TimeError(format!("{text:?} is not an RFC 3339 instant, such as 2027-05-01T10:00:00Z"))
+            TimeError(format!("{text:?} is not an RFC 3339 instant before the year 9999, such as 2027-05-01T10:00:00Z"))
         })?;
         Ok(Time(instant.as_microsecond()))
     }

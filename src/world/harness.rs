@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::setup::{Extensions, PartFactory};
 use super::{Plan, Setup, World, server_faults, swarm};
+use crate::activity::Handlers;
 use crate::check::{self, Check};
 use crate::input::{Document, IncidentNote, InputError, Problem, Scenario};
 use crate::machine::{AnyPart, Protocol};
@@ -151,6 +152,13 @@ impl Harness {
             Ok(alone)
         };
         inline().map_err(|error| document.locate(error))
+    }
+
+    /// The same harness as a live server has it: an activity of unknown type is refused.
+    #[must_use]
+    pub fn strict(&self) -> Harness {
+        let handlers: Handlers = self.extension().cloned().unwrap_or_default();
+        self.clone().extend(handlers.strict())
     }
 
     /// What a live server runs of a scenario: it stands alone, and has no players, faults or downloads.

@@ -31,7 +31,7 @@ pub use harness::{Harness, Parts, Prepared, System};
 pub use ledger::{Discrepancy, Handouts, Mismatch};
 pub use plan::{Action, Moment, Phase, Plan, Step, Verbs};
 pub use port::{Cue, Flight, Port, Route};
-pub use rerun::{Checkpoint, Rerun, Stretch};
+pub use rerun::{Checkpoint, Rerun, SAME_HISTORY, Stretch};
 pub use result::{Clock, RunResult};
 pub use script::Script;
 pub use server_faults::ServerFault;

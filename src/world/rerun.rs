@@ -8,7 +8,7 @@ use crate::machine::{Machine, Protocol, Records};
 use crate::server::{Batch, Boot, Effect, Input, Logged, Server};
 use crate::time::{Mono, Now, Span, Time};
 
-const SAME_HISTORY: Invariant = Invariant::new(
+pub const SAME_HISTORY: Invariant = Invariant::new(
     "replay.same_history",
     Needs::Journal,
     "running the journal again gives the digests and the records that the server stored",
@@ -154,8 +154,11 @@ impl<'a> Rerun<'a> {
     }
 
     fn rebuild(&mut self, text: &str) -> Result<(), InputError> {
-        let prepared =
-            self.harness.prepare_with_secret(&Document::parse(text)?, 0, self.stored.secret)?;
+        let prepared = self.harness.strict().prepare_with_secret(
+            &Document::parse(text)?,
+            0,
+            self.stored.secret,
+        )?;
         let Prepared { scenario, parts, checks, .. } = prepared;
         self.build = Some(Build { scenario, protocols: parts.protocols(), parts });
         if !self.given_checks {

@@ -131,6 +131,16 @@ pub(super) fn install(setup: &mut Setup) {
             OperatorVerb::WalletIgnoresKeys {} => Action::world(WalletIgnoresKeys, Span::ZERO),
         })
     });
+    setup.costs(&[
+        "request",
+        "wake",
+        "record",
+        "login",
+        "outbox_read",
+        "outbox_ack",
+        "status",
+        "accept_clock",
+    ]);
     setup.moments(&[
         "reward.sent",
         "mail.sent",

@@ -46,6 +46,7 @@ pub struct Setup {
     faults: Vec<FaultKind>,
     edges: Vec<Time>,
     moments: Vec<&'static str>,
+    costs: Vec<&'static str>,
 }
 
 impl Setup {
@@ -63,6 +64,7 @@ impl Setup {
             faults: Vec::new(),
             edges: Vec::new(),
             moments: Vec::new(),
+            costs: Vec::new(),
         }
     }
 
@@ -155,6 +157,12 @@ impl Setup {
         self
     }
 
+    /// Kinds of request and of work, which become keys of `[server.service]`.
+    pub fn costs(&mut self, kinds: &[&'static str]) -> &mut Setup {
+        self.costs.extend(kinds);
+        self
+    }
+
     /// Expands the seed and the script into a plan.
     pub(super) fn plan(&mut self, scenario: &Scenario, knobs: Table) -> Result<Plan, Problem> {
         let mut steps = Vec::new();
@@ -163,6 +171,27 @@ impl Setup {
             let step =
                 Step::read(table, scenario).and_then(|step| self.with_action(step, scenario));
             steps.push(step.map_err(|problem| problem.inside(&format!("at[{index}]")))?);
+        }
+        for (index, (step, action)) in steps.iter().enumerate() {
+            if step.time >= scenario.end {
+                self.notice(format!(
+                    "at[{index}] is after the end, {}, and does not happen",
+                    scenario.zone.show(scenario.end)
+                ));
+            } else if matches!(action, Action::Server(_))
+                && step.time + action.lasts() >= scenario.end
+            {
+                self.notice(format!(
+                    "at[{index}] lasts to the end, so what it holds up is not judged"
+                ));
+            }
+        }
+        let costs = || self.costs.iter().copied();
+        if let Some(unknown) =
+            scenario.server.service.keys().find(|key| !costs().any(|kind| kind == *key))
+        {
+            return Err(Problem::at(format!("server.service.{unknown}"), "unknown key")
+                .suggest(unknown, costs()));
         }
         for step in self.draw(scenario)? {
             let step = self.with_action(step, scenario);

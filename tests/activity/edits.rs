@@ -121,5 +121,28 @@ fn a_preview_changes_nothing_and_a_repeated_edit_applies_once() {
     let reply = |repeated| Ok(ActivityReply::Edited { repeated, changes: changes.clone() });
     assert_eq!(story.call(close.clone()), reply(false));
     assert_eq!(story.crash_for("1d").call(close), reply(true));
+    let other = ActivityCall::Edit {
+        key: "k".into(),
+        edit: Edit::cell(1, "name", "x"),
+        confirm_end: false,
+    };
+    assert_eq!(story.call(other), Err(ActivityRefusal::KeyReused));
     assert_eq!(story.steps(), ["started", "ended", "started"]);
+}
+
+#[test]
+fn an_order_id_used_for_another_payment_is_refused_and_not_taken_for_a_repeat() {
+    let mut story = Story::at("2027-05-02 00:00", may("recharge"));
+    story.recharge("o", 10, "2027-05-01 12:00").unwrap();
+    assert_eq!(
+        story.crash_for("1s").recharge("o", 500, "2027-05-01 12:00"),
+        Err(ActivityRefusal::KeyReused)
+    );
+    let (player, paid) = (liveops_sim::events::PlayerId(2), story.time("2027-05-01 12:00"));
+    assert_eq!(
+        story.call(ActivityCall::Recharge { player, order: "o".into(), amount: 10, paid }),
+        Err(ActivityRefusal::KeyReused)
+    );
+    story.recharge("o", 10, "2027-05-01 12:00").unwrap();
+    assert_eq!(story.scores(), [10]);
 }

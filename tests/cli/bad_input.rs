@@ -77,6 +77,8 @@ fn mistakes_in_overrides_are_blamed_on_them() {
     run("duration=200y").says("--set: duration:").says("100 years");
     run("duration=9").says("--set: duration:").says("9d");
     run("timezone=Mars/Olympus").says("--set: timezone:");
+    run("server.service.singup=1s").says("did you mean `signup`?");
+    run("at.5.down=1h").says("has no item 5");
     run("duration").says("KEY=VALUE");
 }
 
@@ -100,4 +102,26 @@ fn text_from_a_file_cannot_drive_the_terminal() {
     let ran =
         desk.write("s.toml", format!("{HEAD}\"\\u001b[2J\" = 1")).run(&["run", "s.toml"]).exits(2);
     assert!(!ran.err.contains('\u{1b}'));
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let desk = Desk::new();
+    desk.write("s.toml", HEAD).write("t.csv", "id,start,end\n1,@daily,start+1h");
+    desk.run(&["run", "s.toml", "--trace", "s.toml"]).exits(2).says("is not a trace");
+    desk.run(&["check", "t.csv", "--tz", "UTC", "--html", "t.csv"]).exits(2).says("is not a page");
+    assert!(desk.read("s.toml") == HEAD && desk.read("t.csv").starts_with("id,"));
+    for _ in 0..2 {
+        desk.run(&["run", "s.toml", "--vary", "server.workers=1,2", "--trace", "t.jsonl"]).exits(0);
+        desk.run(&["check", "t.csv", "--tz", "UTC", "--html", "t.html"]).exits(0);
+    }
+    assert!(desk.read("t.2.jsonl").contains("server.started"));
+}
+
+#[test]
+fn a_step_that_tests_nothing_is_pointed_out() {
+    let desk = Desk::new();
+    let steps = "at = [{ time = '2027-05-01 09:00', do = 'crash', down = '9d' }, { time = '2027-06-01 09:00', do = 'crash' }]";
+    let ran = desk.write("s.toml", format!("{HEAD}{steps}")).run(&["run", "s.toml"]).exits(0);
+    ran.says("at[0] lasts to the end").says("at[1] is after the end");
 }

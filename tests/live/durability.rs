@@ -80,3 +80,24 @@ fn a_full_disk_means_503_and_loses_nothing_that_was_acknowledged() {
     assert!(refused > 1 && desk.read("log").contains("the database failed"));
     desk.run(&["replay", "server.db"]).exits(0);
 }
+
+#[test]
+fn settings_that_would_move_windows_or_change_keys_must_be_accepted() {
+    let desk = desk();
+    drop(Served::start(&desk));
+    for (setting, key) in [
+        ("timezone=Asia/Tokyo", "timezone"),
+        ("start=2026-01-01 00:00", "server.opened"),
+        ("server.name=s2", "server.name"),
+        ("schedule.day_base=0", "schedule"),
+    ] {
+        desk.run(&[&SERVE[..], &["--set", setting]].concat()).exits(2).says(&format!("{key}: is "));
+    }
+    drop(Served::spawn(
+        &desk,
+        desk.command(&[&SERVE[..], &["--set", "server.name=s2", "--accept-new-settings"]].concat()),
+    ));
+    Served::spawn(&desk, desk.command(&[&SERVE[..], &["--set", "server.name=s2"]].concat()))
+        .claim(1)
+        .is(200, "");
+}

@@ -23,6 +23,9 @@ fn a_running_servers_database_is_replayed_explained_and_left_alone() {
             json!({"edit": {"close_now": {"activity": 1}}, "confirm_end": true}),
         )
         .is(200, "");
+    // Only a live server refuses an unknown type, and its replay must too.
+    let typo = json!({"edit": {"change": {"activity": 1, "set": {"type": "pionts"}}}});
+    server.operate("activity/edit", typo).is(409, "pionts");
     let files =
         || ["server.db", "server.db-wal"].map(|file| std::fs::read(desk.path(file)).unwrap());
     let before = files();
@@ -44,6 +47,7 @@ fn a_database_that_was_tampered_with_does_not_replay() {
         let desk = desk();
         Served::start(&desk).claim(1).is(200, "");
         rusqlite::Connection::open(desk.path("server.db")).unwrap().execute(change, []).unwrap();
+        desk.run(&["explain", "server.db", "--activity", "1"]).exits(2).says("is not known");
         let report = desk.run(&["replay", "server.db", "--json"]).exits(1).json();
         assert_eq!(
             (&report["violations"][0]["invariant"], &report["violations"][0]["cause"]),

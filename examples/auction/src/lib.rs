@@ -43,6 +43,7 @@ impl System for Auctions {
         setup
             .edges(closes.fires(scenario.start, &dates).take_while(|time| *time < scenario.end))
             .moments(&["auction.outbid", "auction.sold"])
+            .costs(&["bid"])
             .behaviour("bidders", bidders::Bidders)
             .check(check::HighestBidWins::default())
             .part(move || house::House::new(closes.clone(), dates.clone(), buggy));

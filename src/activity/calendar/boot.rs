@@ -99,8 +99,8 @@ impl Calendar {
             occurrence.ok_or_else(|| orphan(serial))?.players.insert(PlayerId(player), standing);
         }
         for record in stored.scan(tables::COUNTED) {
-            let (serial, fingerprint, ()) = record?;
-            all.get_mut(&serial).ok_or_else(|| orphan(serial))?.counted.insert(fingerprint);
+            let (serial, fingerprint, terms) = record?;
+            all.get_mut(&serial).ok_or_else(|| orphan(serial))?.counted.insert(fingerprint, terms);
         }
         Ok(all)
     }

@@ -8,6 +8,7 @@ use crate::activity::{
     ActivityCall, ActivityRefusal as Refusal, ActivityReply as Reply, Change, Edit, Effect, Row,
     RowChange, Window,
 };
+use crate::events::Digest;
 use crate::events::activity::{Life, Stage, Why};
 use crate::events::{ActivityEvent, Text, text};
 use crate::machine::{Outcome, Tx};
@@ -27,8 +28,13 @@ impl Calendar {
         tx: &mut Tx<'_>,
     ) -> Outcome<ActivityCall> {
         let fingerprint = (!key.is_empty()).then(|| fingerprint(Seed(3), key)).transpose()?;
-        if let Some(changes) = fingerprint.and_then(|fingerprint| self.receipts.find(fingerprint)) {
-            return Ok(Reply::Edited { repeated: true, changes: changes.to_vec() });
+        let terms = || Digest::of(&postcard::to_stdvec(edit).expect("an edit is plain data"));
+        match fingerprint.and_then(|fingerprint| self.receipts.find(fingerprint)) {
+            Some(receipt) if receipt.terms != terms() => return Err(Refusal::KeyReused),
+            Some(receipt) => {
+                return Ok(Reply::Edited { repeated: true, changes: receipt.changes.clone() });
+            }
+            None => {}
         }
         let planned = self.plan(edit, tx.now()).and_then(|all| confirmed(all, edit, confirm_end));
         let planned =
@@ -59,7 +65,7 @@ impl Calendar {
             self.replan_all(tx);
         }
         if let Some(fingerprint) = fingerprint {
-            self.receipts.keep(fingerprint, changes.clone(), tx);
+            self.receipts.keep(fingerprint, terms(), changes.clone(), tx);
         }
         Ok(Reply::Edited { repeated: false, changes })
     }

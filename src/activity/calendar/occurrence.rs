@@ -7,7 +7,7 @@ use super::{Shared, tables};
 use crate::activity::{ActivityId, Occasion, OccurrenceId, Phase, Progress, Reward, Row, Tally};
 use crate::events::activity::{Earned, Life, Stage, Standing};
 use crate::events::{ActivityEvent, Body, Items, Message, PlayerId, Text, text};
-use crate::lookup::{Lookup, LookupSet, sorted};
+use crate::lookup::{Lookup, sorted};
 use crate::machine::Tx;
 use crate::time::{Time, Zone};
 
@@ -18,8 +18,8 @@ pub(super) struct Occurrence {
     /// nothing for each player: a standing is brought through the versions when next it is used.
     pub versions: Vec<Row>,
     pub players: Lookup<PlayerId, Standing>,
-    /// Fingerprints of the keys and order ids that have counted.
-    pub counted: LookupSet<u64>,
+    /// Fingerprints of the keys and order ids that have counted, with those of the orders' terms.
+    pub counted: Lookup<u64, u64>,
     /// While clearing: those who are still to be mailed, last first.
     unmailed: Vec<PlayerId>,
     due: Option<Due>,

@@ -95,7 +95,7 @@ impl Calendar {
         let progress =
             open.try_action(player, profile, action, tx.now(), &shared.rules.dates.zone)?;
         let (occurrence, amount, score) = (open.life.occurrence, action.amount(), progress.score);
-        open.count(player, fingerprint, progress, tx);
+        open.count(player, (fingerprint, 0), progress, tx);
         tx.emit(ActivityEvent::Acted {
             activity,
             occurrence,
@@ -120,16 +120,22 @@ impl Calendar {
         if paid > now {
             return Err(Refusal::PaidInFuture { now });
         }
+        let terms = Seed(player.0).with(amount).0;
+        let mut occurrences =
+            self.shared.recharging.iter().flat_map(|id| &self.tracks[id].occurrences);
+        if occurrences.any(|it| it.counted.get(&fingerprint).is_some_and(|known| *known != terms)) {
+            return Err(Refusal::KeyReused);
+        }
         let (action, zone) = (Action::Recharge { amount, paid }, &self.shared.rules.dates.zone);
         let (mut counted, mut failed, mut events) = (Vec::new(), Vec::new(), Vec::new());
         for &activity in &self.shared.recharging {
             let track = self.tracks.get_mut(&activity).expect("it is indexed");
             let Some(found) = track.taking_recharge(fingerprint, paid) else { continue };
-            if !found.counted.contains(&fingerprint) {
+            if !found.counted.contains_key(&fingerprint) {
                 match found.try_action(player, profile, action, now, zone) {
                     Ok(progress) => {
                         let (occurrence, score) = (found.life.occurrence, progress.score);
-                        found.count(player, fingerprint, progress, tx);
+                        found.count(player, (fingerprint, terms), progress, tx);
                         events.push(ActivityEvent::Recharged {
                             activity,
                             occurrence,
@@ -184,7 +190,8 @@ impl Track {
     /// The place of the occurrence that has counted a key already.
     fn counter_of(&self, fingerprint: u64) -> Option<usize> {
         let mut latest = self.occurrences.iter().enumerate().rev().take(REPEAT_OCCURRENCES);
-        let counter = latest.find(|(_, o)| o.phase().is_some() && o.counted.contains(&fingerprint));
+        let counter =
+            latest.find(|(_, o)| o.phase().is_some() && o.counted.contains_key(&fingerprint));
         counter.map(|(place, _)| place)
     }
 
@@ -228,9 +235,15 @@ impl Occurrence {
         Ok(progress)
     }
 
-    fn count(&mut self, player: PlayerId, fingerprint: u64, progress: Progress, tx: &mut Tx<'_>) {
-        self.counted.insert(fingerprint);
-        tx.put(tables::COUNTED, self.serial, fingerprint, &());
+    fn count(
+        &mut self,
+        player: PlayerId,
+        (fingerprint, terms): (u64, u64),
+        progress: Progress,
+        tx: &mut Tx<'_>,
+    ) {
+        self.counted.insert(fingerprint, terms);
+        tx.put(tables::COUNTED, self.serial, fingerprint, &terms);
         self.set_progress(player, progress, tx);
     }
 

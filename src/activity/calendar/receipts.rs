@@ -14,7 +14,9 @@ const KEPT_MAX: usize = 1_024;
 pub(super) struct Receipt {
     /// Of the request's key.
     fingerprint: u64,
-    changes: Vec<Change>,
+    /// Of the edit, as it is stored.
+    pub terms: u64,
+    pub changes: Vec<Change>,
 }
 
 /// Oldest first, each with its sequence number.
@@ -28,14 +30,14 @@ impl Receipts {
         records.collect::<Result<_, _>>().map(Receipts)
     }
 
-    pub fn find(&self, fingerprint: u64) -> Option<&[Change]> {
+    pub fn find(&self, fingerprint: u64) -> Option<&Receipt> {
         let (_, receipt) = self.0.iter().find(|(_, receipt)| receipt.fingerprint == fingerprint)?;
-        Some(&receipt.changes)
+        Some(receipt)
     }
 
-    pub fn keep(&mut self, fingerprint: u64, changes: Vec<Change>, tx: &mut Tx<'_>) {
+    pub fn keep(&mut self, fingerprint: u64, terms: u64, changes: Vec<Change>, tx: &mut Tx<'_>) {
         let number = self.0.back().map_or(0, |(last, _)| last + 1);
-        let receipt = Receipt { fingerprint, changes };
+        let receipt = Receipt { fingerprint, terms, changes };
         tx.put(RECEIPTS, 0, number, &receipt);
         self.0.push_back((number, receipt));
         if self.0.len() > KEPT_MAX

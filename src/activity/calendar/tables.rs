@@ -19,7 +19,8 @@ pub(super) const VERSIONS: Table<RowSpec> = Table::new(4);
 /// By serial, then player.
 pub(super) const STANDINGS: Table<Standing> = Table::new(5);
 /// By serial, then the fingerprint of an action's key or an order's id.
-pub(super) const COUNTED: Table<()> = Table::new(6);
+/// The value is a fingerprint of an order's player and amount.
+pub(super) const COUNTED: Table<u64> = Table::new(6);
 /// By activity, then occurrence.
 pub(super) const CHORES: Table<VecDeque<Chore>> = Table::new(7);
 /// By sequence number.

@@ -81,6 +81,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         output::note("note: some lists are cut short; raise --limit or narrow the range");
     }
     if let Some(page) = args.page() {
+        output::may_replace(&page, "a page", b"<!doctype html>")?;
         let mut whole = Listing::new(&table, None, args.scope(true)?, &rules.dates);
         whole.changes = listing.changes;
         let title = args.table.file_name().unwrap_or_default().to_string_lossy();

@@ -18,7 +18,7 @@ pub(super) fn preview(
 ) -> Result<Vec<Change>, InputError> {
     let history = History::open(database)?;
     let (records, (_, last)) = (history.records()?, history.extent()?);
-    let parts = harness.prepare(&history.scenario()?, 0)?.parts;
+    let parts = harness.strict().prepare(&history.scenario()?, 0)?.parts;
     let calendar_only =
         move || parts.build().into_iter().filter(|part| part.name() == "activity").collect();
     let mut copy = Rig::restored(last, records, calendar_only)

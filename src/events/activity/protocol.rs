@@ -30,7 +30,7 @@ pub enum ActivityCall {
     Recharge { player: PlayerId, order: Text, amount: u64, paid: Time },
     /// Pays a reward that was earned.
     Claim { player: PlayerId, activity: ActivityId, occurrence: OccurrenceId, reward: Text },
-    /// Applies a hot edit. With the `key` of an earlier edit, it gives that edit's reply again.
+    /// Applies a hot edit. Sent again with its `key`, it gives its first reply again.
     Edit {
         #[serde(default)]
         key: Text,
@@ -158,6 +158,8 @@ pub enum ActivityRefusal {
     Settled,
     #[error("this scheduler does not offer the request")]
     Unsupported,
+    #[error("this key or order id was already used for something else")]
+    KeyReused,
 }
 
 fn list(cells: &[BadCell]) -> String {

@@ -25,8 +25,8 @@ use self::gauges::Gauges;
 pub use self::tokens::Role;
 use self::tokens::Tokens;
 use super::{Acceleration, LiveClock, Store};
-use crate::activity::{ActivityCall, ActivityReply, Edit, Handlers, RowChange, RowSpec};
-use crate::input::{Document, InputError, Problem};
+use crate::activity::{ActivityCall, ActivityReply, Edit, RowChange, RowSpec};
+use crate::input::{Document, InputError, Problem, Scenario};
 use crate::machine::{Call, Commit, Outcome, Reply, Request};
 use crate::server::{Boot, Unanswered};
 use crate::time::Mono;
@@ -49,6 +49,8 @@ pub type Tripwire = Box<dyn FnMut(Mono, Phase, Option<&Commit>) + Send>;
 pub struct Options {
     /// Gets a line for each thing that an operator would want to know. By default, standard error.
     pub log: Log,
+    /// Allows settings that move windows or change message keys to differ from the last start's.
+    pub accept_new_settings: bool,
     pub acceleration: Option<Acceleration>,
     pub tripwire: Option<Tripwire>,
 }
@@ -58,7 +60,12 @@ impl Default for Options {
         let log = |line: &str| {
             drop(std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes()))
         };
-        Options { log: Arc::new(log), acceleration: None, tripwire: None }
+        Options {
+            log: Arc::new(log),
+            accept_new_settings: false,
+            acceleration: None,
+            tripwire: None,
+        }
     }
 }
 
@@ -120,14 +127,20 @@ impl LiveServer {
         database: &Path,
         options: Options,
     ) -> Result<LiveServer, InputError> {
-        let handlers: Handlers = harness.extension().cloned().unwrap_or_default();
-        let harness = harness.clone().extend(handlers.strict());
+        let harness = harness.strict();
         let served = harness.served(document)?;
         let in_database =
             |error: &dyn ToString| Problem::in_file(database.display(), error.to_string());
         let store = Store::open(database).map_err(|error| in_database(&error))?;
         let secret = store.secret().map_err(|error| in_database(&error))?;
         let Prepared { scenario, parts, .. } = harness.prepare_with_secret(&served, 0, secret)?;
+
+        if let Some(last) = store.last_scenario().map_err(|error| in_database(&error))?
+            && !options.accept_new_settings
+        {
+            refuse_new_settings(&harness.scenario(&Document::parse(&last)?)?, &scenario)
+                .map_err(|problem| document.locate(problem.into()))?;
+        }
 
         let (protocols, gauges) = (parts.protocols(), Arc::new(Gauges::new()));
         let mut engine = Engine {
@@ -215,6 +228,28 @@ impl LiveServer {
         let _ = self.api.handle.jobs.send(None);
         let _ = tokio::task::spawn_blocking(move || self.engine.join()).await;
     }
+}
+
+/// These would reschedule a running calendar with no preview, or make old messages look new.
+fn refuse_new_settings(last: &Scenario, now: &Scenario) -> Result<(), Problem> {
+    let settings = |scenario: &Scenario| {
+        [
+            ("timezone", scenario.zone.name().to_owned()),
+            (
+                "server.opened",
+                scenario.dates.opened.map(|opened| last.zone.show(opened)).unwrap_or_default(),
+            ),
+            ("server.name", scenario.server.name.to_string()),
+            ("schedule", serde_json::json!(scenario.chain.settings()).to_string()),
+        ]
+    };
+    let Some(((key, was), (_, is))) =
+        settings(last).into_iter().zip(settings(now)).find(|(was, is)| was != is)
+    else {
+        return Ok(());
+    };
+    Err(Problem::at(key, format!("is {is}, and the database last ran with {was}"))
+        .help("set it back, or start once with --accept-new-settings if that is meant"))
 }
 
 /// A restart keeps the running table, so an operator who edited the file must be told.

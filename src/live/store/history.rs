@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
-use super::{StoreError, current_records, read_only, read_records, schema};
+use super::{StoreError, current_records, last_scenario, read_only, read_records, schema};
 use crate::events::Digest;
 use crate::input::{Document, InputError, Problem};
 use crate::machine::Records;
@@ -31,12 +31,7 @@ impl History {
 
     /// The scenario of the latest boot.
     pub fn scenario(&self) -> Result<Document, InputError> {
-        let latest = "SELECT text FROM scenarios ORDER BY number DESC LIMIT 1";
-        Document::parse(
-            &self.read(|| {
-                Ok(self.connection.query_row(latest, [], |row| row.get::<_, String>(0))?)
-            })?,
-        )
+        Document::parse(&self.read(|| Ok(last_scenario(&self.connection)?))?)
     }
 
     /// The state now.

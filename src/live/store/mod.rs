@@ -94,6 +94,11 @@ impl Store {
         schema::secret(&self.connection)
     }
 
+    /// The text of the scenario that the server last booted with.
+    pub fn last_scenario(&self) -> Result<Option<String>, StoreError> {
+        Ok(last_scenario(&self.connection).optional()?)
+    }
+
     /// Makes an empty database for a load test. It replaces an earlier load test's, and no other.
     pub fn create_scratch(path: &Path) -> Result<(), StoreError> {
         if path.exists() {
@@ -209,6 +214,11 @@ fn write_records(connection: &Connection, commit: &Commit) -> rusqlite::Result<(
         }?;
     }
     Ok(())
+}
+
+fn last_scenario(connection: &Connection) -> rusqlite::Result<String> {
+    connection
+        .query_row("SELECT text FROM scenarios ORDER BY number DESC LIMIT 1", [], |row| row.get(0))
 }
 
 fn current_records(connection: &Connection) -> rusqlite::Result<Records> {
