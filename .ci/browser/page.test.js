@@ -26,7 +26,7 @@ function withLive(name, live) {
 }
 const lost = { kind: 'missing', player: 1, granted: 0, committed: 1, handed_out: 1, acknowledged: true, finding: 'never granted' };
 PAGES.load = withLive('load', { kills: 2, kept_up: false, speed: 38880 });
-PAGES.ledger = withLive('ledger', { ledger: Array.from({ length: 25 }, (_, index) => ({ ...lost, key: `reward/${index}` })) });
+PAGES.ledger = withLive('ledger', { ledger: Array.from({ length: 20 }, (_, index) => ({ ...lost, alike: 25, key: `reward/${index}` })) });
 
 const browser = await launch();
 after(() => browser.close());

@@ -107,6 +107,7 @@ fn database(
 
     let mut run = Finished::new(scenario, &Plan::default(), result, chronicle);
     run.trace = trace;
+    run.report.live.insert("journal".into(), true.into());
     run.tell(|until, observer| play_journal(history, harness, until, None, observer).map(drop))?;
     run.report
         .live

@@ -87,6 +87,11 @@ impl RunReport {
         self.ok &= self.thresholds.iter().all(ThresholdResult::passes);
     }
 
+    /// Whether this is a server's database run again, which has no seed, players or plan.
+    pub(super) fn is_journal(&self) -> bool {
+        self.live.contains_key("journal")
+    }
+
     pub fn tell<'a>(
         &mut self,
         stories: impl Iterator<Item = (&'a Violation, &'a Story)>,

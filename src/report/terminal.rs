@@ -105,6 +105,15 @@ pub(super) fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
 }
 
 fn heading(report: &RunReport, zone: &Zone) -> String {
+    if report.is_journal() {
+        let (from, to) = (zone.show(report.start), zone.show(report.end));
+        return format!(
+            "digest  {}\njournal {from} to {to} {}: {}\n",
+            report.digest,
+            zone.name(),
+            counted(report.events, "input")
+        );
+    }
     let knobs = report
         .knobs
         .iter()

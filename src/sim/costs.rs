@@ -1,7 +1,7 @@
-//! What the simulated server's work costs.
+//! What the simulated server's work costs, and who does it.
 
 use crate::input::ServerSection;
-use crate::time::Span;
+use crate::time::{Mono, Span};
 
 /// The cost of a request whose kind is not listed.
 const REQUEST: Span = Span::from_micros(50);
@@ -34,5 +34,34 @@ impl Costs {
 
     fn listed(&self, kind: &str) -> Option<Span> {
         self.listed.iter().find(|(name, _)| name == kind).map(|(_, cost)| *cost)
+    }
+}
+
+/// When each worker is next free, soonest first.
+pub(super) struct Workers(Vec<Mono>);
+
+impl Workers {
+    pub fn new(count: usize, free: Mono) -> Workers {
+        Workers(vec![free; count])
+    }
+
+    pub fn first_free(&self) -> Mono {
+        self.0[0]
+    }
+
+    pub fn all_free(&self) -> Mono {
+        self.0[self.0.len() - 1]
+    }
+
+    /// Gives work to the first free worker, and says when it is done.
+    pub fn occupy(&mut self, now: Mono, cost: Span) -> Mono {
+        if cost == Span::ZERO {
+            return now;
+        }
+        let done = self.0[0].max(now) + cost;
+        self.0[0] = done;
+        let sooner = self.0[1..].partition_point(|free| *free < done);
+        self.0[..=sooner].rotate_left(1);
+        done
     }
 }

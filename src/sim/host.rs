@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::costs::Costs;
+use super::costs::{Costs, Workers};
 
 use super::timeline::{Happening, HostEvent, SERVER, Timeline};
 use crate::events::{FaultEvent, ServerEvent, Text};
@@ -35,8 +35,7 @@ enum Job {
 struct Process {
     server: Server,
     queue: VecDeque<Job>,
-    /// When each worker is next free.
-    workers: Vec<Mono>,
+    workers: Workers,
     serve_scheduled: bool,
     wake: Wake,
     /// The commit on its way to the disk.
@@ -124,7 +123,7 @@ impl Host {
         let Some(process) = &mut self.process else {
             return answer(flight, None, now, around);
         };
-        if process.queue.is_empty() && process.workers[0].max(self.paused_until) <= now {
+        if process.queue.is_empty() && process.workers.first_free().max(self.paused_until) <= now {
             return self.run(Job::Request(flight, request), around);
         }
         if process.queue.len() >= self.queue_max {
@@ -240,7 +239,7 @@ impl Host {
         self.process = Some(Process {
             server,
             queue: VecDeque::new(),
-            workers: vec![now.mono + loading; self.workers],
+            workers: Workers::new(self.workers, now.mono + loading),
             serve_scheduled: false,
             wake: Wake::Unset,
             commit: None,
@@ -255,7 +254,7 @@ impl Host {
         while let Some(process) = &mut self.process
             && !process.queue.is_empty()
         {
-            let free = process.workers[0].max(self.paused_until);
+            let free = process.workers.first_free().max(self.paused_until);
             if free > around.timeline.now() {
                 if !std::mem::replace(&mut process.serve_scheduled, true) {
                     self.schedule(free, HostEvent::Serve, around.timeline);
@@ -303,7 +302,8 @@ impl Host {
                 cost += self.costs.work(kind, *units);
             }
         }
-        let done = self.occupy_worker(now, cost);
+        let done =
+            self.process.as_mut().expect("only a running server works").workers.occupy(now, cost);
         let mut reload = false;
         for effect in effects.drain(..) {
             match effect {
@@ -324,19 +324,6 @@ impl Host {
         }
         self.effects = effects;
         if reload { self.reload(around) } else { self.set_timer(done, around.timeline) }
-    }
-
-    /// Gives work to the first free worker, and says when it is done.
-    fn occupy_worker(&mut self, now: Mono, cost: Span) -> Mono {
-        if cost == Span::ZERO {
-            return now;
-        }
-        let workers = &mut self.process.as_mut().expect("only a running server works").workers;
-        let done = workers[0].max(now) + cost;
-        workers[0] = done;
-        let sooner = workers[1..].partition_point(|free| *free < done);
-        workers[..=sooner].rotate_left(1);
-        done
     }
 
     fn reload(&mut self, around: &mut Surroundings<'_, '_>) {
@@ -362,7 +349,7 @@ impl Host {
                 "server",
                 "recovery",
                 now,
-                done.max(process.workers[0]) - since,
+                done.max(process.workers.first_free()) - since,
             );
         }
         let due = due.max(now);
@@ -386,7 +373,7 @@ impl Host {
     fn start_commit(&mut self, commit: Commit, from: Mono, around: &mut Surroundings<'_, '_>) {
         let process = self.process.as_mut().expect("only a running server commits");
         // It holds the results of all work begun so far, so it cannot leave before that is done.
-        let from = from.max(process.workers[self.workers - 1]);
+        let from = from.max(process.workers.all_free());
         around.script.see_commit(&commit, around.timeline.now());
         (process.commit, process.committing) = (Some(commit), true);
         let writing = self.costs.commit - self.costs.commit / 8

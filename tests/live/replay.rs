@@ -110,3 +110,22 @@ fn a_database_of_format_1_opens_and_replays() {
     );
     server.call("server/status", json!({})).is(200, "\"players\":12");
 }
+
+#[test]
+fn the_page_of_a_huge_ledger_stays_small_and_shows_restarts() {
+    let desk = desk();
+    (0..2).for_each(|_| drop(Served::start(&desk)));
+    desk.write(
+        "ledger.csv",
+        (0..30_000).fold("key\n".to_owned(), |text, number| text + &format!("k{number}\n")),
+    );
+    desk.run(&["replay", "server.db", "--ledger", "ledger.csv", "--out", "out"])
+        .exits(1)
+        .says("30000 grants");
+    let page = desk.read("out/report.html");
+    assert!(
+        page.len() < 300_000
+            && page.contains("\"alike\":30000")
+            && page.contains("the server restarted")
+    );
+}

@@ -41,14 +41,15 @@ pub struct Chronicle {
     /// Since when each activity has been open.
     open: BTreeMap<ActivityId, Time>,
     down_since: Option<Time>,
+    booted: bool,
     /// The last crash of the plan, in words, until the server is up again.
     crash: String,
 }
 
 impl Chronicle {
     pub fn new(zone: &Zone) -> Chronicle {
-        let (brackets, lanes, seasons, open, down_since, crash) = Default::default();
-        Chronicle { brackets, zone: zone.clone(), lanes, seasons, open, down_since, crash }
+        let (brackets, lanes, seasons, open, down_since, booted, crash) = Default::default();
+        Chronicle { brackets, zone: zone.clone(), lanes, seasons, open, down_since, booted, crash }
     }
 
     #[inline]
@@ -70,7 +71,9 @@ impl Chronicle {
     /// The timeline, with whatever is still going on cut off at `end`.
     pub(super) fn lanes(&self, end: Time) -> Lanes {
         let mut all = self.clone();
-        all.server(end, &ServerEvent::Started);
+        if self.down_since.is_some() {
+            all.server(end, &ServerEvent::Started);
+        }
         self.open.keys().for_each(|activity| all.close(*activity, end, "open at the end"));
         all.seasons.finish(end, &mut all.lanes);
         all.lanes
@@ -80,7 +83,19 @@ impl Chronicle {
         let (lane, kind, text) = match event {
             ServerEvent::Crashed => return self.down_since = Some(at),
             ServerEvent::Started => {
-                let Some(since) = self.down_since.take() else { return };
+                let is_restart = std::mem::replace(&mut self.booted, true);
+                let Some(since) = self.down_since.take() else {
+                    // A journal shows a restart, but not when the server went down.
+                    if is_restart {
+                        self.lanes.mark(
+                            Lane::Downtime,
+                            Kind::Down,
+                            (at, at),
+                            "the server restarted",
+                        );
+                    }
+                    return;
+                };
                 let text = std::mem::take(&mut self.crash);
                 return self.lanes.mark(Lane::Downtime, Kind::Down, (since, at), &text);
             }

@@ -114,6 +114,8 @@ declare namespace Data {
   }
 
   interface Discrepancy {
+  /** How many share its finding; the page holds only the first few. */
+  alike: number;
     key: string;
     kind: 'doubled' | 'missing' | 'unknown';
     player: number | null;

@@ -6,7 +6,6 @@ const OUTCOMES = {
   error: ['bad', 'error'],
   deferred: ['faint', 'not judged'],
 };
-const DISCREPANCIES_SHOWN = 20;
 /** @param {Data.Threshold} threshold */
 const isUnmet = ({ outcome }) => outcome === 'failed' || outcome === 'error';
 
@@ -92,14 +91,15 @@ function failuresSection(failures, seeds) {
 /** @param {Data.Discrepancy[]} discrepancies */
 function ledgerSection(discrepancies) {
   const groups = groupBy(discrepancies, ({ kind, finding }) => `${kind} ${finding}`).map(([, all]) => {
-    const rows = all.slice(0, DISCREPANCIES_SHOWN).map((it) => [
+    const { alike } = all[0];
+    const rows = all.map((it) => [
       h('code', it.key), it.player === null ? '' : `#${it.player}`,
       ...[it.committed, it.handed_out, it.granted].map(count), it.acknowledged ? 'yes' : 'no',
     ]);
     return h('div.finding',
-      h('p', h('b', `${count(all.length)} ${all[0].kind}`), `: ${all[0].finding}.`),
+      h('p', h('b', `${count(alike)} ${all[0].kind}`), `: ${all[0].finding}.`),
       table(['Key', '>Player', '>Committed', '>Handed out', '>Granted', '>Acknowledged'], rows),
-      all.length > rows.length && h('p.faint', `and ${count(all.length - rows.length)} more; report.json has them all.`));
+      alike > rows.length && h('p.faint', `and ${count(alike - rows.length)} more; report.json has them all.`));
   });
   return section('Ledger', groups.length > 0 ? groups : h('p', "The wallet's grants match the journal."));
 }

@@ -4,7 +4,9 @@
 
 mod charts;
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
 
 pub(super) use self::charts::OverTime;
 use super::chronicle::lanes::{Kind, Lanes};
@@ -17,6 +19,8 @@ use crate::world::Clock;
 
 /// `report.json` has them all.
 const VIOLATIONS_SHOWN: usize = 200;
+const FINDINGS_SHOWN: usize = 100;
+const DISCREPANCIES_SHOWN: usize = 20;
 const WARNINGS_SHOWN: usize = 200;
 const BOARDS_SHOWN: usize = 32;
 /// A larger cup is shown from the round that has this many series.
@@ -62,7 +66,7 @@ pub(super) fn of_run(
     let data = json!({
         "page": "run", "ok": report.ok, "seed": report.seed.to_string(), "digest": report.digest,
         "events": report.events, "players": report.players, "steps": report.plan.len(),
-        "command": report.command, "knobs": report.knobs, "live": report.live, "clock": clock,
+        "command": report.command, "knobs": report.knobs, "live": live(&report.live), "clock": clock,
         "invariants": findings.invariants, "markers": findings.markers, "violations": violations,
         "thresholds": report.thresholds, "measures": measures(&report.measures, report.calibrated),
         "timeline": timeline(&chronicle.lanes(report.end), &report.timezone, report.start, report.end),
@@ -161,6 +165,27 @@ fn measures(measures: &Measures, calibrated: bool) -> Value {
     });
     let caveat = (measures.is_virtual() && !calibrated).then_some(terminal::UNCALIBRATED);
     json!({ "histograms": histograms, "series": series.collect::<Vec<_>>(), "caveat": caveat })
+}
+
+/// A ledger can hold millions of discrepancies, so the page gets the first of each finding, counted.
+fn live(live: &Map<String, Value>) -> Map<String, Value> {
+    let shown = |(key, value): (&String, &Value)| {
+        let Some(all) = value.as_array().filter(|_| key == "ledger") else {
+            return (key.clone(), value.clone());
+        };
+        let mut findings: BTreeMap<Option<&str>, Vec<&Value>> = BTreeMap::new();
+        all.iter()
+            .for_each(|found| findings.entry(found["finding"].as_str()).or_default().push(found));
+        let first_few = findings.values().take(FINDINGS_SHOWN).flat_map(|alike| {
+            alike.iter().take(DISCREPANCIES_SHOWN).map(|found| {
+                let mut found = (*found).clone();
+                found["alike"] = alike.len().into();
+                found
+            })
+        });
+        (key.clone(), first_few.collect())
+    };
+    live.iter().map(shown).collect()
 }
 
 fn boards(chronicle: &Chronicle) -> Value {
