@@ -361,7 +361,11 @@ impl Host {
         let at = if due > now { due + lateness.unwrap_or_default() } else { now };
         let sooner = match process.wake {
             Wake::Unset => at < Mono::MAX,
-            Wake::At(planned) => at < planned && (due > now || self.late_timers.at(now).is_none()),
+            // A timer that is only running late is left to do so.
+            Wake::At(planned) if due == now => {
+                planned > now + self.late_timers.at(now).unwrap_or_default()
+            }
+            Wake::At(planned) => at < planned,
             Wake::Queued => false,
         };
         if sooner {

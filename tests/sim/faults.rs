@@ -159,3 +159,13 @@ fn the_two_opt_in_faults_break_invariants() {
         with_steps("{ time = '2027-05-01 10:00', do = 'restore_backup', after = '5h' }");
     assert!(result.findings.broken().contains(&"server.players_kept"));
 }
+
+#[test]
+fn late_timers_are_never_later_than_they_say() {
+    let text = "activity = [{ id = 1, start = '2027-05-01 09:00', end = 'start+9h' }]\n\
+        at = [{ time = '2027-05-01 05:00', do = 'clock_step', by = '5h' },\
+        { time = '2027-05-01 05:01', do = 'late_timers', by = '3m', for = '1h' },\
+        { time = '2027-05-01 05:02', do = 'accept_clock' }]";
+    let (result, trace) = simulate(&liveops_sim::world::Harness::standard(), &scenario(text), 1);
+    assert!(result.ok() && times_of(&trace, "activity.started")[0] <= time("2027-05-01 05:05:01"));
+}
