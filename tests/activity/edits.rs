@@ -1,7 +1,7 @@
 //! Hot edits.
 
 use liveops_sim::activity::{
-    ActivityCall, ActivityRefusal as Refusal, ActivityReply, Edit, Effect, RowSpec,
+    ActivityCall, ActivityRefusal, ActivityRefusal as Refusal, ActivityReply, Edit, Effect, RowSpec,
 };
 
 use super::story::{ID, Story, may};
