@@ -1,7 +1,7 @@
 //! Hot edits.
 
 use liveops_sim::activity::{
-    ActivityCall, ActivityRefusal, ActivityRefusal as Refusal, ActivityReply, Edit, Effect, RowSpec,
+    ActivityCall, ActivityRefusal as Refusal, ActivityReply, Edit, Effect, RowSpec,
 };
 
 use super::story::{ID, Story, may};
@@ -126,7 +126,7 @@ fn a_preview_changes_nothing_and_a_repeated_edit_applies_once() {
         edit: Edit::cell(1, "name", "x"),
         confirm_end: false,
     };
-    assert_eq!(story.call(other), Err(ActivityRefusal::KeyReused));
+    assert_eq!(story.call(other), Err(Refusal::KeyReused));
     assert_eq!(story.steps(), ["started", "ended", "started"]);
 }
 
@@ -136,12 +136,12 @@ fn an_order_id_used_for_another_payment_is_refused_and_not_taken_for_a_repeat() 
     story.recharge("o", 10, "2027-05-01 12:00").unwrap();
     assert_eq!(
         story.crash_for("1s").recharge("o", 500, "2027-05-01 12:00"),
-        Err(ActivityRefusal::KeyReused)
+        Err(Refusal::KeyReused)
     );
     let (player, paid) = (liveops_sim::events::PlayerId(2), story.time("2027-05-01 12:00"));
     assert_eq!(
         story.call(ActivityCall::Recharge { player, order: "o".into(), amount: 10, paid }),
-        Err(ActivityRefusal::KeyReused)
+        Err(Refusal::KeyReused)
     );
     story.recharge("o", 10, "2027-05-01 12:00").unwrap();
     assert_eq!(story.scores(), [10]);
