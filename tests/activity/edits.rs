@@ -146,3 +146,18 @@ fn an_order_id_used_for_another_payment_is_refused_and_not_taken_for_a_repeat() 
     story.recharge("o", 10, "2027-05-01 12:00").unwrap();
     assert_eq!(story.scores(), [10]);
 }
+
+#[test]
+fn refusing_a_true_repeat_of_an_order_breaks_an_invariant() {
+    use liveops_sim::events::activity::{ActivityEvent, Exchange};
+    use liveops_sim::events::{Entry, PlayerId};
+
+    let mut story = Story::at("2027-05-02 00:00", may("recharge"));
+    story.recharge("o", 10, "2027-05-01 12:00").unwrap();
+    let (mut history, now) = (story.history(), story.time("2027-05-02 00:00"));
+    let call =
+        ActivityCall::Recharge { player: PlayerId(1), order: "o".into(), amount: 10, paid: now };
+    let exchange = Exchange { sent: now, call, outcome: Err(Refusal::KeyReused) };
+    history.push(Entry::outside(now, ActivityEvent::from(exchange)));
+    assert_eq!(story.judge(&history).broken(), ["activity.answers_true"]);
+}

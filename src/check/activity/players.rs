@@ -38,6 +38,11 @@ pub(super) fn action_key(player: PlayerId, key: &str) -> u64 {
     Digest::of(&(player, key))
 }
 
+/// An order with what it was for.
+pub(super) fn payment_key(order: u64, player: PlayerId, amount: u64) -> u64 {
+    Digest::of(&(order, player, amount))
+}
+
 pub(super) fn order_key(order: &str) -> u64 {
     Digest::of(&order)
 }
@@ -172,6 +177,7 @@ impl Calendar {
             court.mark_if(run.phase() == Some(Phase::Results), LATE_RECHARGE);
             let gain = (run.terms.scoring == Scoring::Recharges).then_some(amount);
             run.count(seat, key, gain, score, court);
+            run.keys.insert(payment_key(key, player, amount));
         }
         self.order.must.retain(|&activity| activity != seat.activity);
         self.order.left = left.saturating_sub(1);

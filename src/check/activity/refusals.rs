@@ -3,7 +3,7 @@
 use super::Calendar;
 use super::forecast::foresaw;
 use super::model::{Activity, Court, Run};
-use super::players::action_key;
+use super::players::{action_key, order_key, payment_key};
 use crate::events::activity::{ActivityCall as Call, ActivityRefusal as Refusal, Scoring};
 use crate::time::Time;
 
@@ -32,6 +32,14 @@ impl Calendar {
             (Call::Recharge { paid, .. }, Refusal::PaidInFuture { now }) => paid > now,
             (Call::Recharge { player, .. }, Refusal::UnknownPlayer) => {
                 self.steady_level(*player, sent).is_none()
+            }
+            (Call::Recharge { player, order, amount, .. }, Refusal::KeyReused) => {
+                let (order, payment) =
+                    (order_key(order), payment_key(order_key(order), *player, *amount));
+                let mut runs = self.activities.values().flat_map(|activity| &activity.runs);
+                runs.any(|run| {
+                    run.inherited || (run.keys.contains(&order) && !run.keys.contains(&payment))
+                })
             }
             (Call::Recharge { .. } | Call::List { .. }, _) => false,
             (
