@@ -93,3 +93,16 @@ fn a_load_test_harms_no_server_that_is_in_use() {
     server.call("server/status", json!({})).is(200, "\"players\":5");
     desk.run(&at_target).exits(2).says("has 5 players");
 }
+
+#[test]
+fn an_edit_at_the_very_start_is_judged_after_the_boot() {
+    let rest = "activity = [{ id = 1, start = '2027-04-01 00:00', end = '2027-06-01 00:00' }]\n\
+        at = [{ time = '2027-05-01 00:00', do = 'edit', activity = 1, set = { name = 'x' } }]\nload.lasts = '1s'";
+    let desk = Desk::new();
+    let report = desk
+        .write("s.toml", format!("{HEAD}{rest}"))
+        .run(&["load", "s.toml", "--json"])
+        .exits(0)
+        .json();
+    assert_eq!(count(&report, "request.edit"), 1);
+}

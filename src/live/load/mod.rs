@@ -97,6 +97,8 @@ impl LoadTest<'_> {
             generator.world.add_model(downloads.insert(started).clone());
         }
         let round_trip = generator.round_trip().await;
+        // Until the clock moves, the order of what the server and its clients saw could not be told.
+        tokio::time::sleep(generator.clock.until(Mono::ZERO + Span::from_millis(1))).await;
         generator.world.set_speed(speed);
         generator.world.start(&mut generator.wire);
         let end = Mono::ZERO + scenario.duration();
