@@ -66,11 +66,6 @@ impl Config {
         Config { battle, ..self }
     }
 
-    #[must_use]
-    pub fn with_secret(self, secret: Draws) -> Config {
-        Config { secret, ..self }
-    }
-
     /// How many fights, snapshots or messages are done before requests get a turn; 512 by default.
     #[must_use]
     pub fn with_slice(self, slice: NonZeroUsize) -> Config {

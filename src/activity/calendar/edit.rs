@@ -8,9 +8,8 @@ use crate::activity::{
     ActivityCall, ActivityRefusal as Refusal, ActivityReply as Reply, Change, Edit, Effect, Row,
     RowChange, Window,
 };
-use crate::events::Digest;
 use crate::events::activity::{Life, Stage, Why};
-use crate::events::{ActivityEvent, Text, text};
+use crate::events::{ActivityEvent, Digest, Text, text};
 use crate::machine::{Outcome, Tx};
 use crate::random::Seed;
 use crate::time::Time;

@@ -31,10 +31,12 @@ pub(super) fn fingerprint(scope: Seed, key: &str) -> Result<u64, Refusal> {
     Ok(scope.named(key).0)
 }
 
-fn refusal(objection: Objection, now: Time) -> Refusal {
-    match objection {
-        Objection::Rejected(why) => Refusal::Rejected { now, why },
-        Objection::Failed(error) => Refusal::HandlerFailed { error },
+/// Puts a player's request to a handler.
+fn consult(now: Time, handler: impl FnOnce() -> Result<(), Objection>) -> Result<(), Refusal> {
+    match contained(handler) {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(Objection::Rejected(why))) => Err(Refusal::Rejected { now, why }),
+        Ok(Err(Objection::Failed(error))) | Err(error) => Err(Refusal::HandlerFailed { error }),
     }
 }
 
@@ -179,9 +181,7 @@ impl Calendar {
         }
         let occasion = found.occasion(tx.now(), &shared.rules.dates.zone);
         let progress = &found.players[&player].progress;
-        contained(|| occasion.row.handler().on_claim(&occasion, progress, reward))
-            .unwrap_or_else(|error| Err(Objection::Failed(error)))
-            .map_err(|objection| refusal(objection, tx.now()))?;
+        consult(tx.now(), || occasion.row.handler().on_claim(&occasion, progress, reward))?;
         Ok(Reply::Claimed { repeated: false, items: found.claim(player, nth, tx) })
     }
 }
@@ -229,9 +229,9 @@ impl Occurrence {
             return Err(Refusal::NotAdmitted);
         }
         let (occasion, mut progress) = (self.occasion(now, zone), self.progress(player));
-        contained(|| occasion.row.handler().on_action(&occasion, player, action, &mut progress))
-            .unwrap_or_else(|error| Err(Objection::Failed(error)))
-            .map_err(|objection| refusal(objection, now))?;
+        consult(now, || {
+            occasion.row.handler().on_action(&occasion, player, action, &mut progress)
+        })?;
         Ok(progress)
     }
 
