@@ -62,7 +62,9 @@ impl Story {
         use ActivityEvent::{Acted, Answered, Paid, Recharged, Settled};
         match event {
             Event::Activity(Answered { .. })
-            | Event::Championship(ChampionshipEvent::Answered { .. })
+            | Event::Championship(
+                ChampionshipEvent::Answered { .. } | ChampionshipEvent::QueryRefused { .. },
+            )
             | Event::Player(PlayerEvent::UpdateAcknowledged { .. }) => true,
             Event::Player(_) => {
                 self.subjects.iter().any(|subject| !matches!(subject, Subject::Player(_)))

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::is_echo;
 use crate::activity::{ActivityId, Effect, OccurrenceId, Row, RowChange, RowSpec, Rules, Window};
 use crate::events::activity::{Definition, Edit, Stage, Why};
 use crate::events::{ActivityEvent, Entry, Event, Text};
@@ -115,7 +114,7 @@ impl Account {
             | A::StoredPlayer { .. } => return false,
             _ => {}
         }
-        !is_echo(&entry.event)
+        true
     }
 
     pub fn state(&self, now: Time, scenario: &Scenario) -> Option<Vec<String>> {

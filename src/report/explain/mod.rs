@@ -8,9 +8,7 @@ use std::fmt;
 
 use super::story::Story;
 use crate::check::Subject;
-use crate::events::{
-    ActivityEvent, ChampionshipEvent, Entry, Event, PlayerEvent, PlayerId, ServerEvent, Text,
-};
+use crate::events::{Entry, Event, PlayerId, ServerEvent, Text};
 use crate::input::{Scenario, printable};
 use crate::time::Time;
 
@@ -123,16 +121,4 @@ impl Explainer {
         text.extend(lines.iter().map(|line| format!("\n{}", line.show(zone))));
         Some(text)
     }
-}
-
-/// What clients were told repeats what happened, at length.
-fn is_echo(event: &Event) -> bool {
-    matches!(
-        event,
-        Event::Activity(ActivityEvent::Answered { .. })
-            | Event::Championship(
-                ChampionshipEvent::Answered { .. } | ChampionshipEvent::QueryRefused { .. }
-            )
-            | Event::Player(PlayerEvent::UpdateAcknowledged { .. })
-    )
 }

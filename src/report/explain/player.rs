@@ -1,6 +1,5 @@
 //! Where a player stands, above all in the championship.
 
-use super::is_echo;
 use crate::events::championship::{Board, Fought, SeasonId, Stage};
 use crate::events::{
     ChampionshipEvent, Entry, Event, MessageEvent, PlayerEvent, PlayerId, Profile,
@@ -64,10 +63,10 @@ impl Account {
             }
             Event::Championship(event) => {
                 self.championship(event, entry.at);
-                !is_echo(&entry.event)
+                true
             }
             Event::Message(_) | Event::Download(_) => false,
-            event => !is_echo(event),
+            _ => true,
         }
     }
 
