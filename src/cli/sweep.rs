@@ -13,8 +13,8 @@ use super::Verdict;
 use super::output::{self, Failure};
 use super::scenario_args::{ScenarioArgs, draw_seed};
 use crate::events::Digest;
-use crate::input::Document;
 use crate::input::thresholds::Threshold;
+use crate::input::{Document, Problem};
 use crate::report::{Scope, SeriesSummary, Shard, SweepReport, ThresholdResult, files, terminal};
 use crate::sim::{Sim, Sweep};
 use crate::time::Span;
@@ -60,13 +60,15 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let mut seeds =
         args.seeds.clone().map_or_else(|| draw_seed().map(|first| first..u64::MAX), Ok)?;
     let shard = args.shard.unwrap_or(Shard::WHOLE);
+    let first = harness.prepare(&document, seeds.start)?;
+    // Its files are read once, so an edit during a night's search cannot reach the shrinking.
+    let inlined = harness.inline(&document)?;
     let mut sweep =
-        Sweep::new(harness, &document, seeds.clone()).shard(shard.index.into(), shard.count.into());
+        Sweep::new(harness, &inlined, seeds.clone()).shard(shard.index.into(), shard.count.into());
     if let Some(jobs) = args.jobs {
-        crate::input::Problem::unless_within("--jobs", jobs.get(), 1..=JOBS_MAX)?;
+        Problem::unless_within("--jobs", jobs.get(), 1..=JOBS_MAX)?;
         sweep = sweep.jobs(jobs);
     }
-    let first = harness.prepare(&document, seeds.start)?;
     let thresholds = Threshold::read_all(&document)?;
     output::notices(&first.notices);
     let out = args.out.clone().unwrap_or_else(|| {
@@ -92,7 +94,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         .try_for_each(|(failure, incident)| save_incident(&out, failure, &incident.text()));
 
     let scope = Scope {
-        scenario: format!("{:016x}", Digest::of(&harness.inline(&document)?.keys().to_string())),
+        scenario: format!("{:016x}", Digest::of(&inlined.keys().to_string())),
         arguments: output::scenario_arguments(&args.scenario.scenario, &args.scenario.set),
         calibrated: first.scenario.server.calibrated,
         build: Sim::new(first).run().digest.to_string(),
@@ -119,7 +121,7 @@ fn search(
     bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
     let (started, failed) = (Instant::now(), AtomicU64::new(0));
     let series = Mutex::new(Vec::new());
-    let tally = sweep.search(|result| {
+    let tally = sweep.search_inlined(|result| {
         SeriesSummary::gather(&mut series.lock().expect(UNPOISONED), &result.metrics);
         if !result.ok() {
             bar.set_message(format!("({} failed)", failed.fetch_add(1, Relaxed) + 1));

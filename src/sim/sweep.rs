@@ -73,9 +73,17 @@ impl<'a> Sweep<'a> {
     pub fn search(&self, more: impl Fn(&RunResult) -> bool + Sync) -> Result<Tally, InputError> {
         // Checked as written first, so that a mistake is reported with its file and line.
         self.harness.prepare(self.document, self.seeds.start)?;
-        let document = self.harness.inline(self.document)?;
+        let document = &self.harness.inline(self.document)?;
+        Sweep { document, seeds: self.seeds.clone(), ..*self }.search_inlined(more)
+    }
+
+    /// For a scenario that was checked, and names no file.
+    pub(crate) fn search_inlined(
+        &self,
+        more: impl Fn(&RunResult) -> bool + Sync,
+    ) -> Result<Tally, InputError> {
         let tallies = self.in_parallel(self.size(), |tally: &mut Tally, index| {
-            let result = self.run_seed(&document, self.seeds.start + index * self.stride)?;
+            let result = self.run_seed(self.document, self.seeds.start + index * self.stride)?;
             tally.add_run(&result);
             Ok(more(&result))
         })?;
