@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::output::{self, Failure};
-use super::recording::{Recording, time_option};
+use super::recording::{Recording, stop_time};
 use super::scenario_args::ScenarioArgs;
 use crate::check::Subject;
 use crate::events::PlayerId;
@@ -40,7 +40,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let recording = Recording::open(&args.file)?;
     let scenario = recording.scenario(harness)?;
-    let at = time_option(&scenario, "--at", args.at.as_deref())?;
+    let at = stop_time(&scenario, "--at", &args.at)?;
     // Times are shown to the second, so what is shown as happening at `at` is included.
     let until = at + Span::from_secs(1);
     let named = [

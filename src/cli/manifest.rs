@@ -19,7 +19,6 @@ use crate::download::{Algorithm, Lane, Priority};
 use crate::input::manifest::{self, Entry, Manifest, Reading, STATE_FOLDER};
 use crate::input::{Problem, printable};
 use crate::live::fetch::measure;
-use crate::world::Harness;
 
 /// List a folder's files with their sizes and checksums, for `fetch` and for scenarios
 #[derive(clap::Args)]
@@ -65,7 +64,7 @@ impl Rule {
     }
 }
 
-pub(super) fn run(args: Args, _: &Harness) -> Result<Verdict, Failure> {
+pub(super) fn run(args: Args) -> Result<Verdict, Failure> {
     let names = names(&args.dir, destination(args.out.as_deref()).ok())?;
     if let Some(rule) = args.lane.iter().find(|rule| !names.iter().any(|name| rule.covers(name))) {
         return Err(Problem::in_file(rule.path.display(), "--lane matches no file").into());

@@ -7,6 +7,7 @@
 
 mod check;
 mod compare;
+mod dates_args;
 mod describe;
 mod explain;
 mod fetch;
@@ -19,6 +20,7 @@ mod output;
 mod recording;
 mod replay;
 mod run;
+mod runtime;
 mod scenario_args;
 mod serve;
 mod simulate;
@@ -100,8 +102,8 @@ pub fn main(harness: &Harness) -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Next(args) => next::run(args, harness),
         Command::Check(args) => check::run(args, harness),
-        Command::Fetch(args) => fetch::run(args, harness),
-        Command::Manifest(args) => manifest::run(args, harness),
+        Command::Fetch(args) => fetch::run(args),
+        Command::Manifest(args) => manifest::run(args),
     };
     match outcome {
         Ok(Verdict::Held) => ExitCode::SUCCESS,

@@ -1,5 +1,6 @@
 //! What `replay` and `explain` take: an incident file, or a live server's database.
 
+use super::dates_args::time_option;
 use super::output::Failure;
 use super::scenario_args::ScenarioArgs;
 use crate::events::Entry;
@@ -73,19 +74,17 @@ pub(super) fn play_journal(
     handouts: Option<&mut Handouts>,
     observer: impl FnMut(&Entry),
 ) -> Result<RunResult, Failure> {
-    let mut rerun = Rerun::new(harness, history.checkpoint()?, observer).counting(handouts);
-    let stored = if history.feed(&mut rerun, until)? { Some(history.records()?) } else { None };
-    let end = rerun.natural_end();
-    Ok(rerun.finish(stored.as_ref(), end))
+    let rerun = Rerun::new(harness, history.checkpoint()?, observer).counting(handouts);
+    Ok(history.play(rerun, until, None)?)
 }
 
-/// An option's time in the scenario's zone; without it, the end of time.
-pub(super) fn time_option(
+/// Where an option stops the run; without it, at the end of time.
+pub(super) fn stop_time(
     scenario: &Scenario,
     option: &str,
-    text: Option<&str>,
+    text: &Option<String>,
 ) -> Result<Time, Problem> {
-    let time = text.map_or(Ok(Time::MAX), |text| scenario.time(option, text))?;
+    let time = time_option(option, text, &scenario.zone)?.unwrap_or(Time::MAX);
     if time < scenario.start {
         let help = format!("the run starts at {}", scenario.zone.show(scenario.start));
         return Err(Problem::at(option, "is before the start").help(help));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Verdict;
 use super::output::{self, Failure};
-use super::recording::{Recording, play_journal, time_option};
+use super::recording::{Recording, play_journal, stop_time};
 use super::scenario_args::ScenarioArgs;
 use super::simulate::{Finished, OutputArgs, simulate};
 use super::trace::TraceFile;
@@ -42,7 +42,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let recording = Recording::open(&args.file)?;
     let scenario = recording.scenario(harness)?;
-    let until = time_option(&scenario, "--until", args.until.as_deref())?;
+    let until = stop_time(&scenario, "--until", &args.until)?;
     let (run, ledger) = match &recording {
         Recording::Incident { .. } if args.ledger.is_some() => {
             return Err(

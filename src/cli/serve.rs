@@ -3,12 +3,11 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::Verdict;
 use super::output::{self, Failure};
+use super::runtime::{runtime, stop_signal};
 use super::scenario_args::ScenarioArgs;
 use crate::live::load::{LISTENING, take_orders};
 use crate::live::serve::{LiveServer, Options, Role};
@@ -47,8 +46,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
             |error| Failure::new(format!("cannot listen on {:?}: {error}", args.listen));
         let listener = TcpListener::bind(&args.listen).await.map_err(cannot_listen)?;
         let address: SocketAddr = listener.local_addr().map_err(cannot_listen)?;
-        let mut terminate = signal(SignalKind::terminate()).map_err(Failure::new)?;
-        let mut interrupt = signal(SignalKind::interrupt()).map_err(Failure::new)?;
+        let stopped = stop_signal()?;
 
         let server = LiveServer::open(harness, &document, &args.db, options)?;
         let [game, operator] = [Role::Game, Role::Operator].map(|role| role.token_file(&args.db));
@@ -59,21 +57,10 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         ));
         output::print(format_args!("{LISTENING}{address}"))?;
         let shutdown = async {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
+            stopped.await;
             output::note("finishing the requests in progress");
         };
         server.serve(listener, shutdown).await;
         Ok(Verdict::Held)
     })
-}
-
-/// One thread does all the HTTP: the machine has its own, and is the limit long before that is.
-pub(super) fn runtime() -> Result<tokio::runtime::Runtime, Failure> {
-    // Each connection is a file descriptor, and the usual soft limit is only 1,024.
-    let limit = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::new)
 }

@@ -32,3 +32,5 @@ pub use page::of_table as table_page;
 pub use run::{RunReport, Told};
 pub use sweep::{Scope, Shard, SweepReport};
 pub use thresholds::{Outcome, ThresholdResult};
+#[cfg(feature = "cli")]
+pub(crate) use units::counted;

@@ -92,6 +92,11 @@ impl RunReport {
         self.live.contains_key("journal")
     }
 
+    /// Whether its latencies, if they are virtual, rest on no assumed service time.
+    pub(super) fn is_measured(&self) -> bool {
+        self.calibrated || self.is_journal()
+    }
+
     pub fn tell<'a>(
         &mut self,
         stories: impl Iterator<Item = (&'a Violation, &'a Story)>,

@@ -23,7 +23,7 @@ pub fn run(report: &RunReport, bracket: String, zone: &Zone) -> String {
     paragraphs([
         heading(report, zone),
         invariants(&report.findings),
-        measures(&report.measures, report.calibrated),
+        measures(&report.measures, report.is_measured()),
         bracket,
         thresholds(&report.thresholds),
         violations,

@@ -35,10 +35,10 @@ fn a_season_with_kills_holds_and_its_database_replays_to_the_same_digest() {
         .exits(0)
         .json();
     assert!(report["live"]["kills"].as_u64().unwrap() >= 3 && count(&report, "request.claim") > 0);
-    assert_eq!(
-        desk.run(&["replay", "out/server.db", "--json"]).exits(0).json()["digest"],
-        report["digest"]
-    );
+    let replayed = desk.run(&["replay", "out/server.db", "--json"]).exits(0).json();
+    assert_eq!(replayed["digest"], report["digest"]);
+    assert_eq!(replayed["histograms"][0]["clock"], "virtual", "its clock ran faster than ours");
+    assert!(!desk.read("reports/server-replay/report.html").contains("not calibrated"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use liveops_sim::machine::{
 use liveops_sim::random::{Random, Seed};
 use liveops_sim::server::{Batch, Boot, Effect, Input, Journalled, Ticket};
 use liveops_sim::time::{Mono, Now, Span, Time};
-use liveops_sim::world::{Harness, Rerun, Setup};
+use liveops_sim::world::{Harness, Setup};
 use serde::{Deserialize, Serialize};
 
 use crate::support::till::Never;
@@ -175,8 +175,5 @@ fn sqlite_does_too_and_keeps_thirty_days_of_journal_that_can_be_run_again() {
         setup.part(|| Pad(Vec::new()));
         Ok(())
     });
-    let mut rerun = Rerun::new(&harness, history.checkpoint().unwrap(), |_| {});
-    assert!(history.feed(&mut rerun, Time::MAX).unwrap());
-    let end = rerun.natural_end();
-    assert_eq!(rerun.finish(Some(&history.records().unwrap()), end).findings.violations, []);
+    assert_eq!(history.replay(&harness).unwrap().findings.violations, []);
 }

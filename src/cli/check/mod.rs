@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Verdict;
-use super::next::dates_args::{DatesArgs, now, time_option};
+use super::dates_args::{DatesArgs, now, time_option};
 use super::output::{self, Failure};
 use crate::activity::Rules;
 use crate::input::table::{self, Listing, Remark, Scope, Table};

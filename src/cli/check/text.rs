@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use crate::activity::{RowChange, Window};
-use crate::cli::next::dates_args::waits_for;
+use crate::cli::dates_args::waits_for;
 use crate::input::printable;
 use crate::input::table::{ListedActivity, ListedChange, ListedHook, Listing};
+use crate::report::counted;
 use crate::time::Zone;
 
 pub(super) fn write(out: &mut dyn Write, listing: &Listing, zone: &Zone) -> io::Result<()> {
@@ -15,8 +16,8 @@ pub(super) fn write(out: &mut dyn Write, listing: &Listing, zone: &Zone) -> io::
         writeln!(out)?;
     }
     let (from, until) = (zone.show(listing.from), zone.show(listing.until));
-    let rows = counted(listing.activities.len(), "valid row");
-    let warnings = counted(listing.warnings.len(), "warning");
+    let rows = counted(listing.activities.len() as u64, "valid row");
+    let warnings = counted(listing.warnings.len() as u64, "warning");
     writeln!(out, "{rows}, {warnings}; listed from {from} until {until}, {}", zone.name())?;
     match listing.changes.as_deref() {
         None => Ok(()),
@@ -69,8 +70,4 @@ fn write_change(out: &mut dyn Write, listed: &ListedChange) -> io::Result<()> {
         RowChange::Kept => "kept",
     };
     writeln!(out, "  {row:<7}  {}", listed.words)
-}
-
-fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,14 +1,13 @@
 //! `liveops next`.
 
 mod batch;
-pub(super) mod dates_args;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use self::dates_args::{DatesArgs, now, time_option, waits_for};
 use super::Verdict;
+use super::dates_args::{DatesArgs, now, time_option, waits_for};
 use super::output::{self, Failure};
 use crate::input::{Problem, printable};
 use crate::schedule::{Anchor, Chain, DateOnlyEnd, Dates, Role, Schedule, ScheduleError};

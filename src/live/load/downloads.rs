@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -17,9 +17,9 @@ use crate::download::{
 };
 use crate::events::{Metrics, PlayerId};
 use crate::input::downloads::DownloadsSection;
-use crate::live::LiveClock;
 use crate::live::fetch::{Fetcher, Options, Request, measure};
 use crate::live::origin::Origin;
+use crate::live::{LiveClock, lock};
 use crate::random::Seed;
 use crate::time::{Mono, Span, Time};
 use crate::world::download::{
@@ -311,8 +311,4 @@ fn bytes(file: Hosted) -> Vec<u8> {
 
 fn checksum(bytes: &[u8]) -> Checksum {
     measure(bytes, Algorithm::Sha256).expect("memory can be read").1
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("no holder panics")
 }

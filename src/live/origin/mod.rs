@@ -5,7 +5,7 @@ mod wire;
 use std::collections::VecDeque;
 use std::io;
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use url::Url;
 
 use self::wire::{Request, Wire};
+use super::lock;
 use crate::events::Text;
 use crate::lookup::Lookup;
 use crate::time::Span;
@@ -198,8 +199,4 @@ async fn serve(socket: TcpStream, site: Arc<Mutex<Site>>) -> io::Result<()> {
             Close::Stall => return wire.wait_for_close().await,
         }
     }
-}
-
-fn lock(site: &Mutex<Site>) -> MutexGuard<'_, Site> {
-    site.lock().expect("no holder panics")
 }

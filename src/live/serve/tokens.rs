@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::live::private_file;
-use crate::live::store::beside;
 
 const LENGTH_MIN: usize = 16;
 
@@ -20,7 +19,7 @@ pub enum Role {
 impl Role {
     /// Where this role's token is kept.
     pub fn token_file(self, database: &Path) -> PathBuf {
-        beside(database, if self == Role::Game { "token" } else { "operator-token" })
+        database.with_added_extension(if self == Role::Game { "token" } else { "operator-token" })
     }
 
     /// Reads this role's token, making one if there is none.
@@ -29,7 +28,7 @@ impl Role {
         if !path.exists() {
             let mut random = [0; 32];
             getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
-            let unfinished = beside(&path, "tmp");
+            let unfinished = path.with_added_extension("tmp");
             let mut file = private_file().truncate(true).open(&unfinished)?;
             writeln!(file, "{}", hex::encode(random))?;
             file.sync_all()?;

@@ -5,14 +5,30 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use super::{StoreError, current_records, last_scenario, read_only, read_records, schema};
+use crate::check::End;
 use crate::events::Digest;
 use crate::input::{Document, InputError, Problem};
 use crate::machine::Records;
 use crate::server::{Batch, Logged};
 use crate::time::Time;
-use crate::world::{Checkpoint, Rerun, Stretch};
+use crate::world::{Checkpoint, Clock, Harness, Rerun, RunResult, Stretch};
 
 /// One unchanging view of a server's database.
+///
+/// ```
+/// use liveops_sim::live::{History, serve::{LiveServer, Options}};
+/// use liveops_sim::{input::Document, world::Harness};
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let folder = tempfile::tempdir()?;
+/// # let database = folder.path().join("server.db");
+/// let scenario = Document::parse("timezone = 'UTC'\nstart = '2027-05-01'\nduration = '9d'")?;
+/// LiveServer::open(&Harness::standard(), &scenario, &database, Options::default())?.close().await;
+///
+/// assert!(History::open(&database)?.replay(&Harness::standard())?.ok());
+/// # Ok(()) }
+/// ```
 pub struct History {
     path: PathBuf,
     connection: Connection,
@@ -67,8 +83,33 @@ impl History {
         })
     }
 
+    /// Runs the whole journal again with the parts of `harness`, and judges it.
+    pub fn replay(&self, harness: &Harness) -> Result<RunResult, InputError> {
+        self.play(Rerun::new(harness, self.checkpoint()?, |_| {}), Time::MAX, None)
+    }
+
+    /// Takes `rerun` up to `until`. Without an `end`, the history ends with its last input.
+    pub(crate) fn play(
+        &self,
+        mut rerun: Rerun<'_>,
+        until: Time,
+        end: Option<End>,
+    ) -> Result<RunResult, InputError> {
+        let stored = if self.feed(&mut rerun, until)? { Some(self.records()?) } else { None };
+        let end = end.unwrap_or_else(|| rerun.natural_end());
+        Ok(RunResult { clock: self.clock()?, ..rerun.finish(stored.as_ref(), end) })
+    }
+
+    /// A load test's server keeps the scenario's time, which may run much faster than real time.
+    fn clock(&self) -> Result<Clock, InputError> {
+        let scratch = "SELECT EXISTS (SELECT 1 FROM meta WHERE name = 'scratch')";
+        let is_scratch =
+            self.read(|| Ok(self.connection.query_row(scratch, [], |row| row.get(0))?))?;
+        Ok(if is_scratch { Clock::Virtual } else { Clock::Real })
+    }
+
     /// Gives `rerun` each commit that began before `until`. Returns whether that was all of them.
-    pub fn feed(&self, rerun: &mut Rerun<'_>, until: Time) -> Result<bool, InputError> {
+    fn feed(&self, rerun: &mut Rerun<'_>, until: Time) -> Result<bool, InputError> {
         let commits = "WITH floor(number) AS (SELECT min(number) FROM checkpoints)
             SELECT wall, digest, inputs, (
                 SELECT text FROM scenarios WHERE number = iif(

@@ -6,7 +6,7 @@ mod history;
 mod schema;
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 
@@ -77,7 +77,7 @@ impl Store {
             private_file().open(path)?;
         }
         // A file of its own: closing any handle on the database would drop SQLite's locks.
-        let lock = private_file().open(beside(&path.canonicalize()?, "lock"))?;
+        let lock = private_file().open(path.canonicalize()?.with_added_extension("lock"))?;
         lock.try_lock().map_err(|error| match error {
             std::fs::TryLockError::WouldBlock => StoreError::InUse,
             std::fs::TryLockError::Error(error) => error.into(),
@@ -180,11 +180,6 @@ impl Position {
         };
         Ok(connection.query_row(last, [], read).optional()?.unwrap_or_default())
     }
-}
-
-/// The file `PATH.suffix`.
-pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
-    path.with_added_extension(suffix)
 }
 
 fn read_only(path: &Path) -> Result<Connection, StoreError> {

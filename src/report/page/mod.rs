@@ -68,7 +68,7 @@ pub(super) fn of_run(
         "events": report.events, "players": report.players, "steps": report.plan.len(),
         "command": report.command, "knobs": report.knobs, "live": live(&report.live), "clock": clock,
         "invariants": findings.invariants, "markers": findings.markers, "violations": violations,
-        "thresholds": report.thresholds, "measures": measures(&report.measures, report.calibrated),
+        "thresholds": report.thresholds, "measures": measures(&report.measures, report.is_measured()),
         "timeline": timeline(&chronicle.lanes(report.end), &report.timezone, report.start, report.end),
         "over_time": over_time, "boards": boards(chronicle),
     });

@@ -1,4 +1,4 @@
-//! The options that `next` and `check` share: the server's dates, and how its tables are written.
+//! Options that take a time, and those of `next` and `check` for the server's dates.
 
 use std::time::SystemTime;
 
@@ -7,7 +7,7 @@ use crate::schedule::{Anchor, DateOnlyEnd, Dates, DayBase, Settings};
 use crate::time::{Span, Time, Zone};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct DatesArgs {
+pub(super) struct DatesArgs {
     /// When the server opened
     #[arg(long, value_name = "TIME")]
     opened: Option<String>,
@@ -35,7 +35,7 @@ fn day_base(text: &str) -> Result<DayBase, &'static str> {
     DayBase::try_from(text.parse().unwrap_or(u8::MAX))
 }
 
-pub(in crate::cli) fn time_option(
+pub(super) fn time_option(
     option: &str,
     text: &Option<String>,
     zone: &Zone,
@@ -46,12 +46,12 @@ pub(in crate::cli) fn time_option(
 }
 
 /// The real time, to the second.
-pub(in crate::cli) fn now() -> Time {
+pub(super) fn now() -> Time {
     Time::from_secs(Span::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()).secs())
 }
 
 /// What to do about a schedule that waits.
-pub(in crate::cli) fn waits_for(anchor: Anchor) -> String {
+pub(super) fn waits_for(anchor: Anchor) -> String {
     let remedy = match anchor {
         Anchor::Opening => "give --opened",
         Anchor::Merge => "give --merged",

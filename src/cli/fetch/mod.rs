@@ -7,20 +7,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
 use url::Url;
 
 use self::bars::Bars;
 use self::summary::Summary;
 use super::Verdict;
 use super::output::{self, Failure};
+use super::runtime::{runtime, stop_signal};
 use crate::download::{AssetId, Catalogue, Lane, Priority, Settings};
+use crate::input::Problem;
 use crate::input::manifest::{self, Manifest, Reading, STATE_FOLDER};
-use crate::input::{Problem, printable};
 use crate::live::fetch::{Fetcher, FolderError, Options};
 use crate::time::Span;
-use crate::world::Harness;
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 
@@ -59,22 +57,14 @@ fn patience(text: &str) -> Result<Span, String> {
     }
 }
 
-pub(super) fn run(args: Args, _: &Harness) -> Result<Verdict, Failure> {
+pub(super) fn run(args: Args) -> Result<Verdict, Failure> {
     // Clap would quote a bad address, password and all.
     let base_urls: Result<Vec<Url>, _> = args.url.iter().map(|text| manifest::url(text)).collect();
     let base_urls = base_urls.map_err(|problem| problem.inside("--url"))?;
     let reading = Reading { base_urls, md5_is_version: args.md5_is_version };
     let manifest = Manifest::load(&args.manifest, &reading)?;
-    for notice in &manifest.notices {
-        output::note(format_args!("note: {}", printable(notice)));
-    }
-
-    // Each host keeps its idle connections for a while. The usual soft limit suits few hosts only.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
-
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let summary = runtime.map_err(Failure::new)?.block_on(fetch(&args, manifest))?;
+    output::notices(&manifest.notices);
+    let summary = runtime()?.block_on(fetch(&args, manifest))?;
     if args.json {
         output::print_json(&summary)?;
     } else {
@@ -92,8 +82,7 @@ async fn fetch(args: &Args, manifest: Manifest) -> Result<Summary, Failure> {
         return Ok(summary.locked_out(started.elapsed()));
     };
 
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(Failure::new)?;
-    let mut terminate = signal(SignalKind::terminate()).map_err(Failure::new)?;
+    let stopped = stop_signal()?;
     let mut bars = Bars::new(wishes.len());
     let ask = |(asset, lane, priority)| (asset, fetcher.ask(asset, lane, priority));
     let requests = Vec::from_iter(wishes.into_iter().map(ask));
@@ -105,8 +94,7 @@ async fn fetch(args: &Args, manifest: Manifest) -> Result<Summary, Failure> {
     let finished = tokio::select! {
         () = &mut answers => true,
         () = bars.follow(fetcher.watch()) => false,
-        _ = interrupt.recv() => false,
-        _ = terminate.recv() => false,
+        () = stopped => false,
     };
     drop(bars);
     let status = fetcher.close().await.map_err(|error| unusable(args, &error))?;

@@ -1,24 +1,25 @@
 //! `liveops load`.
 
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+mod target;
 
+use std::path::PathBuf;
+
+use self::target::{own_server, running_server, start_now, token};
 use super::Verdict;
 use super::output::{self, Failure};
+use super::runtime::runtime;
 use super::scenario_args::{ScenarioArgs, choose_seed};
-use super::serve::runtime;
 use super::simulate::{Finished, OutputArgs};
 use super::trace::TraceFile;
-use crate::check::{Check, End, Judge, Needs};
-use crate::events::Entry;
+use crate::check::{Check, Findings, Judge, Needs};
+use crate::events::{Digest, Entry};
+use crate::input::LoadSection;
 use crate::input::downloads::DownloadsSection;
 use crate::input::thresholds::Threshold;
-use crate::input::{Document, LoadSection, Problem, read_file};
-use crate::live::load::{Client, Launch, LoadTest, Target};
-use crate::live::{History, LiveClock, Store};
+use crate::live::History;
+use crate::live::load::{LoadTest, Loaded, Target};
 use crate::random::Seed;
 use crate::report::Chronicle;
-use crate::server::{ServerCall, ServerReply};
 use crate::time::{Span, Time};
 use crate::world::{Clock, Harness, Prepared, Rerun, RunResult};
 
@@ -61,13 +62,8 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     // The simulated network gives way to real downloads.
     document.remove("downloads");
 
-    let (out, runtime) = (
-        args.output
-            .out
-            .clone()
-            .unwrap_or_else(|| args.scenario.default_out(format_args!("load-{seed}"))),
-        runtime()?,
-    );
+    let default_out = || args.scenario.default_out(format_args!("load-{seed}"));
+    let (out, runtime) = (args.output.out.clone().unwrap_or_else(default_out), runtime()?);
     let target = match &args.target {
         None => Target::Own(own_server(&document, &out)?),
         Some(url) => {
@@ -111,15 +107,15 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let mut chronicle = Chronicle::new(&scenario.zone);
     let history = database.as_deref().map(History::open).transpose()?;
     let judged = |checks, until, observer: &mut dyn FnMut(&Entry)| {
-        judge(harness, history.as_ref(), checks, &loaded.seen, (until, loaded.end), observer)
+        judge(harness, history.as_ref(), checks, &loaded, until, observer)
     };
-    let verdicts = judged(checks, Time::MAX, &mut |entry| {
+    let (digest, mut findings) = judged(checks, Time::MAX, &mut |entry| {
         chronicle.observe(entry);
         trace.iter_mut().for_each(|trace| trace.write(entry));
     })?;
-    let mut result =
-        RunResult { seed, events: loaded.events, metrics: loaded.metrics.clone(), ..verdicts };
-    result.findings.join(loaded.findings.clone());
+    findings.join(loaded.findings.clone());
+    let (end, events, metrics) = (loaded.end.at, loaded.events, loaded.metrics.clone());
+    let result = RunResult { seed, digest, end, events, findings, metrics, clock: Clock::Real };
     let mut run = Finished::new(scenario, &plan, result, chronicle);
     run.report.judge(&thresholds, run.scenario.start + lasts);
     run.trace = trace;
@@ -144,104 +140,14 @@ fn judge(
     harness: &Harness,
     history: Option<&History>,
     checks: Vec<Box<dyn Check>>,
-    seen: &[Entry],
-    (until, end): (Time, End),
+    loaded: &Loaded,
+    until: Time,
     observer: &mut dyn FnMut(&Entry),
-) -> Result<RunResult, Failure> {
+) -> Result<(Digest, Findings), Failure> {
     let Some(history) = history else {
-        let (findings, metrics) = (
-            Judge::new(checks, Needs::Journal).findings(),
-            crate::events::Metrics::new(Span::ZERO),
-        );
-        return Ok(RunResult {
-            seed: 0,
-            digest: Default::default(),
-            end: end.at,
-            events: 0,
-            findings,
-            metrics,
-            clock: Clock::Real,
-        });
+        return Ok((Digest::default(), Judge::new(checks, Needs::Journal).findings()));
     };
-    let mut rerun = Rerun::new(harness, history.checkpoint()?, observer).with_clients(checks, seen);
-    let stored = if history.feed(&mut rerun, until)? { Some(history.records()?) } else { None };
-    Ok(rerun.finish(stored.as_ref(), end))
-}
-
-/// Makes a new database in `out`. Only one that a load test made is replaced.
-fn own_server(document: &Document, out: &Path) -> Result<Launch, Failure> {
-    let (database, scenario, log) =
-        (out.join("server.db"), out.join("server.toml"), out.join("server.log"));
-    Store::create_scratch(&database).map_err(|error| {
-        Problem::in_file(database.display(), error).help("choose another --out")
-    })?;
-    output::save(&scenario, document.keys().to_string())?;
-    output::save(&log, "")?;
-    Ok(Launch { program: std::env::current_exe().map_err(Failure::new)?, scenario, database, log })
-}
-
-fn token(file: Option<&Path>) -> Result<String, Problem> {
-    let missing = |_| {
-        Problem::at("--target", "needs its operator's token")
-            .help("add --token-file DB.operator-token, or set LIVEOPS_TOKEN")
-    };
-    let token = match file {
-        Some(file) => String::from_utf8_lossy(&read_file(file, 1)?).into_owned(),
-        None => std::env::var("LIVEOPS_TOKEN").map_err(missing)?,
-    };
-    Ok(token.trim().to_owned())
-}
-
-async fn running_server(
-    url: &url::Url,
-    token: String,
-    overwrite_players: bool,
-) -> Result<Target, Failure> {
-    let problem = |cause: &dyn ToString| Problem::at("--target", cause.to_string());
-    let place = url
-        .host_str()
-        .zip(url.port_or_known_default())
-        .filter(|_| url.scheme() == "http" && url.path() == "/");
-    let (host, port) = place
-        .ok_or_else(|| problem(&"is not the address of a server").help("write http://HOST:PORT"))?;
-    let addresses: Vec<SocketAddr> =
-        format!("{host}:{port}").to_socket_addrs().map_err(|error| problem(&error))?.collect();
-
-    let mut failure = problem(&"has no address");
-    for address in addresses {
-        let client = Client::new(address, &token, 1)
-            .ok_or_else(|| problem(&"its token is not plain text"))?;
-        match tokio::time::timeout(
-            std::time::Duration::from_secs(10),
-            client.call(ServerCall::Status {}),
-        )
-        .await
-        {
-            Ok(Ok(Ok(ServerReply::Status { players: players @ 1.., .. })))
-                if !overwrite_players =>
-            {
-                let cause = format!(
-                    "has {players} players; the test would overwrite their profiles and take their rewards"
-                );
-                return Err(problem(&cause)
-                    .help("use a new server, or add --overwrite-players")
-                    .into());
-            }
-            Ok(Ok(_)) => return Ok(Target::Running { address, token }),
-            Ok(Err(error)) => failure = problem(&error),
-            Err(_) => failure = problem(&"does not answer"),
-        }
-    }
-    Err(failure.into())
-}
-
-/// A server that is already running keeps its own clock and calendar, so the plan does not apply.
-fn start_now(document: &mut Document, lasts: Span) -> Result<(), Problem> {
-    if document.remove("at").is_some() {
-        output::note(
-            "note: the plan's steps are left out, and no invariant is evaluated, with --target",
-        );
-    }
-    document.set("start", (LiveClock::wall() + Span::from_millis(200)).to_string())?;
-    document.set("duration", lasts.to_string())
+    let rerun = Rerun::new(harness, history.checkpoint()?, observer);
+    let result = history.play(rerun.with_clients(checks, &loaded.seen), until, Some(loaded.end))?;
+    Ok((result.digest, result.findings))
 }
