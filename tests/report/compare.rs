@@ -1,11 +1,11 @@
-use super::Folder;
+use super::Desk;
 
 #[test]
 fn a_slower_run_is_a_regression_and_a_faster_one_is_not() {
-    let folder = Folder::with("");
-    folder.liveops("run s.toml --out fast").exits(0);
-    folder.liveops("run s.toml --set server.commit=200ms --out slow").exits(0);
-    let compare = |arguments: &str| folder.liveops(&format!("compare {arguments}"));
+    let desk = Desk::with("");
+    desk.liveops("run s.toml --out fast").exits(0);
+    desk.liveops("run s.toml --set server.commit=200ms --out slow").exits(0);
+    let compare = |arguments: &str| desk.liveops(&format!("compare {arguments}"));
     compare("fast slow").exits(0).says("WORSE");
     compare("fast slow --fail-on-regression").exits(1).says("x higher");
     compare("fast slow --fail-on-regression --tolerance 5000%").exits(0);
@@ -15,28 +15,28 @@ fn a_slower_run_is_a_regression_and_a_faster_one_is_not() {
 
 #[test]
 fn so_is_a_broken_invariant_and_a_histogram_that_is_gone() {
-    let folder = Folder::new();
-    folder.liveops("run FESTIVAL --out good").exits(0);
-    folder.liveops("run FESTIVAL --set design.scheduler=A2 --out broken").exits(1);
-    folder.liveops("run FESTIVAL --set downloads.share=0 --seed 8 --out idle").exits(0);
+    let desk = Desk::new();
+    desk.liveops("run FESTIVAL --out good").exits(0);
+    desk.liveops("run FESTIVAL --set design.scheduler=A2 --out broken").exits(1);
+    desk.liveops("run FESTIVAL --set downloads.share=0 --seed 8 --out idle").exits(0);
     for (other, statistic) in [("broken", "violations"), ("idle", "count")] {
-        let ran = folder.liveops(&format!("compare good {other} --fail-on-regression --json"));
+        let ran = desk.liveops(&format!("compare good {other} --fail-on-regression --json"));
         let figures = ran.exits(1).json()["figures"].as_array().unwrap().clone();
         assert!(figures.iter().any(|it| it["statistic"] == statistic && it["regression"] == true));
     }
-    folder.liveops("compare good idle").says("the seeds differ");
+    desk.liveops("compare good idle").says("the seeds differ");
 }
 
 #[test]
 fn on_bad_mobile_links_the_standard_downloader_beats_the_naive_one() {
-    let folder = Folder::new();
-    std::fs::write(folder.path("s.toml"), include_str!("../../sims/bad-mobile.toml")).unwrap();
+    let desk = Desk::new();
+    std::fs::write(desk.path("s.toml"), include_str!("../../sims/bad-mobile.toml")).unwrap();
     for (design, status) in [("naive", 1), ("standard", 0)] {
         let options =
             format!("--set players.count=200 --set design.downloader={design} --out {design}");
-        folder.liveops(&format!("run s.toml --seed 1 {options}")).exits(status);
+        desk.liveops(&format!("run s.toml --seed 1 {options}")).exits(status);
     }
-    let comparison = folder.liveops("compare naive standard --json").exits(0).json();
+    let comparison = desk.liveops("compare naive standard --json").exits(0).json();
     assert_eq!(comparison["notes"], serde_json::json!([]));
     let ratio = |name: &str, statistic: &str| {
         let mut figures = comparison["figures"].as_array().unwrap().iter();
@@ -49,18 +49,18 @@ fn on_bad_mobile_links_the_standard_downloader_beats_the_naive_one() {
 
 #[test]
 fn a_report_that_powershell_saved_opens() {
-    let folder = Folder::with("");
-    let json = format!("\u{feff}{}", folder.liveops("run s.toml --json --out a").stdout);
+    let desk = Desk::with("");
+    let json = format!("\u{feff}{}", desk.liveops("run s.toml --json --out a").out);
     let bytes: Vec<u8> = json.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    std::fs::write(folder.path("b.json"), bytes).unwrap();
-    folder.liveops("compare a b.json").exits(0).says("both ran the same events");
+    std::fs::write(desk.path("b.json"), bytes).unwrap();
+    desk.liveops("compare a b.json").exits(0).says("both ran the same events");
 }
 
 #[test]
 fn what_is_not_a_report_is_refused() {
-    let folder = Folder::with("");
-    std::fs::write(folder.path("new.json"), r#"{"format": 2}"#).unwrap();
-    folder.liveops("compare s.toml s.toml").exits(2).says("s.toml: is not the report of a run");
-    folder.liveops("compare new.json new.json").exits(2).says("upgrade liveops");
-    folder.liveops("compare . .").exits(2).says("report.json: cannot be read");
+    let desk = Desk::with("");
+    std::fs::write(desk.path("new.json"), r#"{"format": 2}"#).unwrap();
+    desk.liveops("compare s.toml s.toml").exits(2).says("s.toml: is not the report of a run");
+    desk.liveops("compare new.json new.json").exits(2).says("upgrade liveops");
+    desk.liveops("compare . .").exits(2).says("report.json: cannot be read");
 }

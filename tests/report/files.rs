@@ -3,21 +3,21 @@ use liveops_sim::events::Metrics;
 use liveops_sim::time::{Mono, Span};
 use quick_xml::events::Event;
 
-use super::{Folder, named, page_data};
+use super::{Desk, named, page_data};
 
 #[test]
 fn a_run_writes_every_file_and_a_command_that_repeats_it() {
-    let folder = Folder::new();
-    let ran = folder.liveops("run FESTIVAL --set players.count=40 --out a").exits(0);
+    let desk = Desk::new();
+    let ran = desk.liveops("run FESTIVAL --set players.count=40 --out a").exits(0);
     ran.says("Heaven, zone 0: champion").says("not calibrated");
-    let report = folder.json("a/report.json");
+    let report = desk.json("a/report.json");
     let signups = named(&report["histograms"], "request.signup");
     let footer = format!("Total count    = {:12}]", signups["count"].as_u64().unwrap());
-    assert!(folder.read("a/histograms/request.signup.hgrm").contains(&footer));
-    assert_eq!(folder.json("a/bracket.json")["matches"].as_array().unwrap().len(), 2 * 7);
-    assert_eq!(page_data(&folder.read("a/report.html"))["digest"], report["digest"]);
+    assert!(desk.read("a/histograms/request.signup.hgrm").contains(&footer));
+    assert_eq!(desk.json("a/bracket.json")["matches"].as_array().unwrap().len(), 2 * 7);
+    assert_eq!(page_data(&desk.read("a/report.html"))["digest"], report["digest"]);
 
-    let log = folder.read("a/latency.hlog");
+    let log = desk.read("a/latency.hlog");
     let is_interval = |entry: &LogEntry| matches!(entry, LogEntry::Interval(_));
     assert!(
         IntervalLogIterator::new(log.as_bytes()).map(Result::unwrap).filter(is_interval).count()
@@ -30,16 +30,16 @@ fn a_run_writes_every_file_and_a_command_that_repeats_it() {
 
 #[test]
 fn calibrated_service_times_carry_no_warning() {
-    let ran = Folder::with("server.calibrated = true").liveops("run s.toml").exits(0);
-    assert!(!ran.stdout.contains("calibrated"));
+    let ran = Desk::with("server.calibrated = true").liveops("run s.toml").exits(0);
+    assert!(!ran.out.contains("calibrated"));
 }
 
 #[test]
 fn names_stay_text_in_the_terminal_the_page_and_the_xml() {
-    let folder = Folder::new();
-    let ran = folder.liveops("run FESTIVAL --set design.scheduler=A6 --out a").exits(1);
-    let (page, xml) = (folder.read("a/report.html"), folder.read("a/junit.xml"));
-    for text in [&ran.stdout, &ran.stderr, &page, &xml] {
+    let desk = Desk::new();
+    let ran = desk.liveops("run FESTIVAL --set design.scheduler=A6 --out a").exits(1);
+    let (page, xml) = (desk.read("a/report.html"), desk.read("a/junit.xml"));
+    for text in [&ran.out, &ran.err, &page, &xml] {
         assert!(!text.contains('\u{1b}'));
     }
     assert!(!page.contains("<img") && !page.contains("<b>&"));
@@ -62,7 +62,7 @@ fn names_stay_text_in_the_terminal_the_page_and_the_xml() {
 
 #[test]
 fn a_story_has_the_events_that_matter_and_no_others() {
-    let report = Folder::new().liveops("run FESTIVAL --set design.scheduler=A2 --json").json();
+    let report = Desk::new().liveops("run FESTIVAL --set design.scheduler=A2 --json").json();
     let lines = report["stories"][0]["lines"].as_array().unwrap().iter();
     let words = lines.map(|line| line["text"].as_str().unwrap().split(' ').next().unwrap());
     assert_eq!(
@@ -73,20 +73,20 @@ fn a_story_has_the_events_that_matter_and_no_others() {
 
 #[test]
 fn a_report_that_cannot_be_written_still_gives_the_seed_and_the_verdict() {
-    let folder = Folder::with("");
-    let ran = folder.liveops("run s.toml --seed 42 --out s.toml/x").exits(2);
+    let desk = Desk::with("");
+    let ran = desk.liveops("run s.toml --seed 42 --out s.toml/x").exits(2);
     ran.says("s.toml/x/report.json: cannot be written").says("seed    42").says("\nok: ");
-    let varied = folder.liveops("run s.toml --seed 42 --vary server.workers=1,2 --out s.toml/x");
+    let varied = desk.liveops("run s.toml --seed 42 --vary server.workers=1,2 --out s.toml/x");
     varied.exits(2).says("cannot be written").says("seed    42").says("\nok: ");
 }
 
 #[test]
 fn check_draws_every_window_of_a_table() {
-    let folder = Folder::new();
+    let desk = Desk::new();
     let table = "id,name,start,end,cron\n7,每日<b>,0 0 10 * * ?,start+1h,end-5m=soon\n";
-    std::fs::write(folder.path("t.csv"), table).unwrap();
-    folder.liveops("check t.csv --tz UTC --from 2027-01-01 --until 2027-02-01 --html").exits(0);
-    let lane = &page_data(&folder.read("reports/t.html"))["timeline"]["lanes"][0];
+    std::fs::write(desk.path("t.csv"), table).unwrap();
+    desk.liveops("check t.csv --tz UTC --from 2027-01-01 --until 2027-02-01 --html").exits(0);
+    let lane = &page_data(&desk.read("reports/t.html"))["timeline"]["lanes"][0];
     assert_eq!(lane["label"], "7 每日<b>");
     let [windows, hooks] = [0, 1].map(|track| lane["tracks"][track][1].as_array().unwrap());
     assert_eq!((windows.len(), hooks.len()), (31, 31));

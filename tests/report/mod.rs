@@ -7,10 +7,9 @@ mod thresholds;
 mod timeline;
 mod vary;
 
-use std::path::PathBuf;
-use std::process::Command;
-
 use serde_json::Value;
+
+use crate::support::{Desk, Ran};
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reports");
 const FESTIVAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reports/festival.toml");
@@ -18,33 +17,12 @@ const FESTIVAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reports/
 const SMALL: &str =
     "timezone = 'UTC'\nstart = '2027-05-01 00:00'\nduration = '1d'\nseed = 1\nplayers.count = 30\n";
 
-/// An empty folder to run commands in.
-struct Folder(tempfile::TempDir);
-
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn new() -> Folder {
-        Folder(tempfile::tempdir().unwrap())
-    }
-
+impl Desk {
     /// With `s.toml`: the small scenario and some more lines.
-    fn with(lines: &str) -> Folder {
-        let folder = Folder::new();
-        std::fs::write(folder.path("s.toml"), format!("{SMALL}{lines}")).unwrap();
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path(name)).unwrap()
+    fn with(lines: &str) -> Desk {
+        let desk = Desk::new();
+        desk.write("s.toml", format!("{SMALL}{lines}"));
+        desk
     }
 
     fn json(&self, name: &str) -> Value {
@@ -53,31 +31,9 @@ impl Folder {
 
     /// The arguments are split at blanks, and FESTIVAL stands for that scenario.
     fn liveops(&self, arguments: &str) -> Ran {
-        let words = arguments.split(' ').map(|word| word.replace("FESTIVAL", FESTIVAL));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_liveops"));
-        let output = command.args(words).current_dir(self.0.path()).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        Ran { status: output.status.code().unwrap(), stdout, stderr }
-    }
-}
-
-impl Ran {
-    #[track_caller]
-    fn exits(self, status: i32) -> Ran {
-        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    fn says(self, words: &str) -> Ran {
-        let all = format!("{}{}", self.stdout, self.stderr);
-        assert!(all.contains(words), "no {words:?} in:\n{all}");
-        self
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
+        let words =
+            arguments.split(' ').map(|word| if word == "FESTIVAL" { FESTIVAL } else { word });
+        self.run(&Vec::from_iter(words))
     }
 }
 

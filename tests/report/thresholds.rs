@@ -3,7 +3,7 @@ use liveops_sim::input::thresholds::Threshold;
 use liveops_sim::report::{HistogramSummary, Measures, Outcome, SeriesSummary, ThresholdResult};
 use liveops_sim::world::Clock;
 
-use super::Folder;
+use super::Desk;
 
 /// Claims took 1 ms to 100 ms, and one sign-up 200 ms.
 fn measures() -> Measures {
@@ -74,13 +74,13 @@ fn a_statistic_of_the_wrong_kind_is_an_error() {
 
 #[test]
 fn thresholds_decide_the_exit_status() {
-    let folder =
-        Folder::with("[thresholds]\n'request.*' = ['p99 < 1s']\nrequests.rejected = 'total == 0'");
-    folder.liveops("run s.toml").exits(0);
+    let desk =
+        Desk::with("[thresholds]\n'request.*' = ['p99 < 1s']\nrequests.rejected = 'total == 0'");
+    desk.liveops("run s.toml").exits(0);
     let slow = "run s.toml --set server.commit=2s --out slow";
-    folder.liveops(slow).exits(1).says("FAILED: threshold request.* p99 < 1s");
-    assert_eq!(folder.json("slow/report.json")["ok"], false);
-    assert!(folder.read("slow/junit.xml").contains(r#"p99 &lt; 1s"><failure message="measured "#));
+    desk.liveops(slow).exits(1).says("FAILED: threshold request.* p99 < 1s");
+    assert_eq!(desk.json("slow/report.json")["ok"], false);
+    assert!(desk.read("slow/junit.xml").contains(r#"p99 &lt; 1s"><failure message="measured "#));
 }
 
 #[test]
@@ -99,19 +99,19 @@ fn a_wrong_threshold_is_refused_with_its_line_before_the_run() {
         ("claim = ['p99 < 1s']", "names nothing"),
         ("'download.parallel' = ['p99 < 1s']", "add a [downloads] section"),
     ] {
-        let folder = Folder::with(&format!("[thresholds]\n{line}"));
+        let desk = Desk::with(&format!("[thresholds]\n{line}"));
         for command in ["run s.toml", "sweep s.toml --seeds 0..2"] {
-            let ran = folder.liveops(command).exits(2).says("s.toml:7: ").says(cause);
-            assert_eq!(ran.stdout, "");
+            let ran = desk.liveops(command).exits(2).says("s.toml:7: ").says(cause);
+            assert_eq!(ran.out, "");
         }
     }
 }
 
 #[test]
 fn one_with_no_samples_is_an_error_and_the_result_is_still_given() {
-    let folder = Folder::with("[thresholds]\n'requests.arived' = ['peak < 100']");
+    let desk = Desk::with("[thresholds]\n'requests.arived' = ['peak < 100']");
     for command in ["run s.toml --json", "sweep s.toml --seeds 0..2 --json"] {
-        let ran = folder.liveops(command).exits(2).says("s.toml:7: ");
+        let ran = desk.liveops(command).exits(2).says("s.toml:7: ");
         assert_eq!(ran.says("did you mean `requests.arrived`?").json()["ok"], false);
     }
 }
@@ -119,22 +119,22 @@ fn one_with_no_samples_is_an_error_and_the_result_is_still_given() {
 #[test]
 fn a_sweep_is_judged_whole_however_it_was_shared_out() {
     // No shard of three has as many samples as the whole.
-    let folder = Folder::with(
+    let desk = Desk::with(
         "[thresholds]\n'request.*' = ['count > 250', 'p50 < 1ms']\n'requests.arrived' = 'peak > 0'",
     );
-    let sweep = |options: &str| folder.liveops(&format!("sweep s.toml --seeds 0..9 {options}"));
+    let sweep = |options: &str| desk.liveops(&format!("sweep s.toml --seeds 0..9 {options}"));
     sweep("--jobs 1 --out one").exits(1);
     sweep("--jobs 3 --out three").exits(1);
     for shard in 0..3 {
         sweep(&format!("--shard {shard}/3 --out {shard}")).exits(0).says("not judged");
     }
-    folder.liveops("merge 2 0 1 --out merged").exits(1);
+    desk.liveops("merge 2 0 1 --out merged").exits(1);
 
-    let thresholds = &folder.json("one/report.json")["thresholds"];
+    let thresholds = &desk.json("one/report.json")["thresholds"];
     assert_eq!([0, 1, 2].map(|index| &thresholds[index]["outcome"]), ["held", "failed", "held"]);
     for file in ["report.json", "report.html", "junit.xml"] {
         let [one, three, merged] =
-            ["one", "three", "merged"].map(|it| folder.read(&format!("{it}/{file}")));
+            ["one", "three", "merged"].map(|it| desk.read(&format!("{it}/{file}")));
         assert!(one == three && one == merged, "{file} differs");
     }
 }

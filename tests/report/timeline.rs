@@ -7,7 +7,7 @@ use liveops_sim::time::Span;
 use liveops_sim::world::Harness;
 use serde_json::{Value, json};
 
-use super::{Folder, SMALL, page_data};
+use super::{Desk, SMALL, page_data};
 
 const HOUR_MS: i64 = 3_600_000;
 
@@ -20,9 +20,9 @@ fn marks<'a>(data: &'a Value, label: &str, kind: &str) -> &'a [Value] {
 
 #[test]
 fn it_shows_what_really_happened() {
-    let folder = Folder::new();
-    folder.liveops("run FESTIVAL --out a").exits(0);
-    let data = page_data(&folder.read("a/report.html"));
+    let desk = Desk::new();
+    desk.liveops("run FESTIVAL --out a").exits(0);
+    let data = page_data(&desk.read("a/report.html"));
     let hours = |label, kind| {
         let hour = |millis: &Value| (millis.as_i64().unwrap() + HOUR_MS / 2) / HOUR_MS;
         marks(&data, label, kind).iter().map(|it| (hour(&it[0]), hour(&it[1]))).collect::<Vec<_>>()
