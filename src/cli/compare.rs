@@ -11,9 +11,10 @@ use crate::report::read_report;
 
 /// Show what changed from one run or sweep to another
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  liveops compare reports/main reports/branch --fail-on-regression"
-)]
+#[command(after_help = "Examples:
+  liveops run --seed 7 --out before
+  liveops run --seed 7 --out after --set server.commit=1ms
+  liveops compare before after")]
 pub(super) struct Args {
     /// The baseline: a report.json, or its folder
     a: PathBuf,

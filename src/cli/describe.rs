@@ -1,15 +1,13 @@
 //! `liveops schema` and `liveops completions`: descriptions for editors and shells.
 
-use clap::CommandFactory;
-
 use super::output::{self, Failure};
-use super::{Cli, Verdict};
+use super::{Verdict, usage};
 use crate::world::Harness;
 
 /// Print the JSON Schema of scenarios, for an editor
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  liveops schema > scenario.schema.json\n  \
-    and start a scenario with the line: #:schema ./scenario.schema.json")]
+#[command(after_help = "Example:
+  liveops schema > schema.json   # then start a scenario with the line `#:schema ./schema.json`")]
 pub(super) struct SchemaArgs {}
 
 /// Print completions for a shell
@@ -24,10 +22,8 @@ pub(super) fn schema(harness: &Harness) -> Result<Verdict, Failure> {
 }
 
 pub(super) fn completions(args: &CompletionsArgs) -> Result<Verdict, Failure> {
-    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    let name = program.file_name().unwrap_or_default().to_string_lossy();
     // Into memory first, as the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), name, &mut script);
+    clap_complete::generate(args.shell, &mut usage(), output::program_name(), &mut script);
     output::stream(|stdout| stdout.write_all(&script)).map(|()| Verdict::Held)
 }

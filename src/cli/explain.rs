@@ -16,9 +16,10 @@ use crate::world::{Harness, SAME_HISTORY};
 /// With none named, it takes the one that the first violation is about.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  liveops explain server.db --activity 1001\n  \
-        liveops explain sims/launch-week.toml --set seed=7 --player 42 --at '2027-03-04 00:00'",
-    mut_arg("scenario", |arg| arg.default_value(None).required(true).value_name("FILE").help("An incident file, or a server's database"))
+    after_help = "Examples:
+  liveops explain scenario.toml --set seed=7 --activity 1001
+  liveops explain scenario.toml --set seed=7 --player 42 --at '2027-03-04 00:00'",
+    mut_arg("scenario", |arg| arg.default_value(None).required(true).value_name("FILE").help("An incident file, a server's database, or a scenario with a seed"))
 )]
 pub(super) struct Args {
     #[command(flatten)]

@@ -22,8 +22,8 @@ use crate::live::fetch::measure;
 
 /// List a folder's files with their sizes and checksums, for `fetch` and for scenarios
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  liveops manifest build/assets \
-    --url https://cdn.example/v7/ --lane movies=serial:low --out assets.json")]
+#[command(after_help = "Example:
+  liveops manifest . --url https://cdn.example/v7/ --lane activities.csv=serial:low")]
 pub(super) struct Args {
     dir: PathBuf,
     /// Where the folder will be served; repeat it for mirrors

@@ -12,7 +12,9 @@ const INCIDENT_MEBIBYTES_MAX: u64 = 64;
 
 /// Join the shards of a sweep into one result
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  liveops merge shard-0 shard-1 --out nightly")]
+#[command(after_help = "Examples:
+  for k in 0 1; do liveops sweep --seeds 0..4 --shard $k/2 --out shard-$k; done
+  liveops merge shard-0 shard-1 --out nightly")]
 pub(super) struct Args {
     /// The output folder of each shard
     #[arg(required = true, value_name = "DIR")]

@@ -29,7 +29,7 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::output::Failure;
 use crate::world::Harness;
@@ -41,7 +41,8 @@ use crate::world::Harness;
 #[command(
     name = "liveops",
     version,
-    after_help = "Example:\n  liveops run sims/launch-week.toml --seed 7"
+    after_help = "Example:
+  liveops init && liveops run"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -88,7 +89,8 @@ impl Verdict {
 /// }
 /// ```
 pub fn main(harness: &Harness) -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::from_arg_matches(&usage().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Run(args) => run::run(args, harness),
         Command::Sweep(args) => sweep::run(args, harness),
         Command::Merge(args) => merge::run(args),
@@ -113,4 +115,14 @@ pub fn main(harness: &Harness) -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// The options and the help. Examples name the program that is running, which may be a user's own.
+fn usage() -> clap::Command {
+    let program = format!("{} ", output::program_name());
+    let rename = |command: clap::Command| {
+        let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        command.after_help(examples.replace("liveops ", &program))
+    };
+    rename(Cli::command()).mut_subcommands(rename)
 }

@@ -67,6 +67,12 @@ pub(super) fn notices(notices: &[String]) {
     notices.iter().for_each(|notice| note(format_args!("note: {}", printable(notice))));
 }
 
+/// This program's file name.
+pub(super) fn program_name() -> String {
+    let program = std::env::args_os().next().unwrap_or_default();
+    Path::new(&program).file_name().unwrap_or_default().to_string_lossy().into()
+}
+
 /// This program with some arguments, quoted so that it can be pasted into a shell.
 pub(super) fn command_line<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
     let program = std::env::args_os().next().unwrap_or_default();

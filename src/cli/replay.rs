@@ -22,8 +22,10 @@ const DISCREPANCIES_SHOWN: usize = 20;
 /// Run an incident or a server's journal again, and tell its story; exit 1 while the bug is there
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  liveops replay sims/incidents/A2.toml --set design.scheduler=standard\n  \
-        liveops replay server.db --ledger grants.csv",
+    after_help = "Examples:
+  liveops sweep --seeds 0..2 --set design.scheduler=A6 --out hunt   # exits 1
+  liveops replay hunt/incidents/*.toml                              # exits 1
+  liveops replay hunt/incidents/*.toml --set design.scheduler=standard",
     mut_arg("scenario", |arg| arg.default_value(None).required(true).value_name("FILE").help("An incident file, or a server's database"))
 )]
 pub(super) struct Args {

@@ -17,9 +17,9 @@ const VALUES_MAX: usize = 64;
 
 /// Simulate a scenario with one seed
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  \
-    liveops run sims/launch-week.toml --seed 7 --set players.count=500\n  \
-    liveops run sims/launch-week.toml --vary server.workers=1,2,4")]
+#[command(after_help = "Examples:
+  liveops run --seed 7 --set players.count=500
+  liveops run scenario.toml --seed 7 --vary server.workers=1,2,4")]
 pub(super) struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,

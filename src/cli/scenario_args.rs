@@ -1,9 +1,9 @@
 //! The arguments of every command that takes a scenario.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::output::Failure;
-use crate::input::Document;
+use super::output::{Failure, command_line};
+use crate::input::{Document, Problem};
 
 /// What `init` writes.
 pub(super) const DEFAULT_SCENARIO: &str = "scenario.toml";
@@ -20,6 +20,12 @@ pub(super) struct ScenarioArgs {
 
 impl ScenarioArgs {
     pub fn load(&self) -> Result<Document, Failure> {
+        if self.scenario == Path::new(DEFAULT_SCENARIO) && !self.scenario.exists() {
+            let help = format!("name a scenario, or write one with: {}", command_line(["init"]));
+            return Err(Problem::in_file(DEFAULT_SCENARIO, "is not in this folder")
+                .help(help)
+                .into());
+        }
         Ok(Document::load_with(&self.scenario, &self.set)?)
     }
 

@@ -15,8 +15,9 @@ use crate::world::Harness;
 
 /// Run a scenario's calendar and championship on the real clock, behind HTTP
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  liveops serve sims/launch-week.toml --db server.db\n  \
-    curl -H \"Authorization: Bearer $(cat server.db.token)\" -X POST localhost:7380/v1/activity/list")]
+#[command(after_help = "Examples:
+  liveops serve --db server.db
+  curl -H \"Authorization: Bearer $(cat server.db.token)\" -X POST localhost:7380/v1/activity/list")]
 pub(super) struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,

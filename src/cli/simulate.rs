@@ -23,7 +23,7 @@ const STORIES_MAX: usize = 8;
 
 #[derive(Clone, clap::Args)]
 pub(super) struct OutputArgs {
-    /// The folder for the report [default: reports/NAME-SEED]
+    /// The folder for the report [default: one under reports/]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Write every event to this file, as JSON Lines

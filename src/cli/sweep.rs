@@ -29,7 +29,9 @@ static SHRINK_STOPPED: AtomicBool = AtomicBool::new(false);
 /// Run many seeds; shrink and save each distinct failure
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  liveops sweep sims/hunt.toml --seeds 0..1000 --set design.scheduler=naive",
+    after_help = "Examples:
+  liveops sweep --seeds 0..10
+  liveops sweep --seeds 0..2 --set design.scheduler=A6 --out hunt   # exits 1",
     group = clap::ArgGroup::new("extent").required(true)
 )]
 pub(super) struct Args {

@@ -2,5 +2,6 @@
 
 mod bad_input;
 mod explain;
+mod help;
 mod run;
 mod sweep;

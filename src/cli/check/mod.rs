@@ -24,9 +24,10 @@ const LIMIT_IN_FULL: u32 = 10_000;
 
 /// Validate an activity table, and list what it will do
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  \
-    liveops check activities.xlsx --tz Asia/Shanghai --opened '2027-04-30 10:00'\n  \
-    liveops check new.csv --tz Asia/Shanghai --against old.csv --from '2027-05-03 09:00'")]
+#[command(after_help = "Examples:
+  liveops check activities.csv --tz Asia/Shanghai --opened 2027-03-01 --from 2027-03-01
+  sed s/2027-03-08/2027-03-02/ activities.csv > new.csv
+  liveops check new.csv --tz Asia/Shanghai --against activities.csv --from 2027-03-03")]
 pub(super) struct Args {
     /// A CSV, TSV or xlsx file
     table: PathBuf,

@@ -24,7 +24,9 @@ const LOCK_POLL: Duration = Duration::from_millis(50);
 
 /// Download what a manifest lists: verified, durable, and only what is missing or changed
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  liveops fetch project.manifest --to assets")]
+#[command(after_help = "Examples:
+  liveops manifest build --url http://127.0.0.1:8000/ --out assets.json   # where build is served
+  liveops fetch assets.json --to assets")]
 pub(super) struct Args {
     /// A list of URLs, aria2's input file, Cocos's project.manifest, or what `manifest` writes
     manifest: PathBuf,

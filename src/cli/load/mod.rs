@@ -25,8 +25,9 @@ use crate::world::{Clock, Harness, Prepared, Rerun, RunResult};
 
 /// Load-test a real server with the scenario's players, and kill it as the plan says
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  liveops load sims/load-smoke.toml --out smoke\n  \
-    liveops load sims/load-ramp.toml --target http://127.0.0.1:7380 --token-file server.db.operator-token")]
+#[command(after_help = "Examples:
+  liveops load --set load.lasts=20s --out smoke
+  liveops load --target http://127.0.0.1:7380 --token-file server.db.operator-token")]
 pub(super) struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
