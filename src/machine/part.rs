@@ -8,6 +8,58 @@ use crate::time::{Mono, Time};
 ///
 /// A part keeps its state in memory, and writes each change through the [`Tx`]. After a crash or a
 /// failed commit the server builds a new part and boots it from what was committed.
+///
+/// ```
+/// use liveops_sim::machine::{Call, Outcome, Part, RecordError, Stored, Table, Tx};
+/// use liveops_sim::server::Rig;
+/// use liveops_sim::time::{Span, Time};
+/// # use {schemars::JsonSchema, serde::{Deserialize, Serialize}};
+///
+/// #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// enum RecordCall { Beat { score: u64 } }
+///
+/// #[derive(Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+/// #[error("the record is {0}")]
+/// struct TooLow(u64);
+///
+/// impl Call for RecordCall {
+///     const PART: &'static str = "record";
+///     type Reply = ();
+///     type Refusal = TooLow;
+///
+///     fn kind(&self) -> &'static str {
+///         "beat"
+///     }
+/// }
+///
+/// const BEST: Table<u64> = Table::new(0);
+///
+/// struct ServerRecord(u64);
+///
+/// impl Part for ServerRecord {
+///     type Call = RecordCall;
+///
+///     fn boot(&mut self, stored: Stored<'_>, _: &mut Tx<'_>) -> Result<(), RecordError> {
+///         self.0 = stored.get(BEST, 0, 0)?.unwrap_or(0);
+///         Ok(())
+///     }
+///
+///     fn handle(&mut self, call: &RecordCall, tx: &mut Tx<'_>) -> Outcome<RecordCall> {
+///         let RecordCall::Beat { score } = *call;
+///         if score < self.0 {
+///             return Err(TooLow(self.0));
+///         }
+///         self.0 = score;
+///         tx.put(BEST, 0, 0, &score);
+///         Ok(())
+///     }
+/// }
+///
+/// let mut rig = Rig::new(Time::EPOCH, || vec![Box::new(ServerRecord(0))]);
+/// assert!(rig.call(RecordCall::Beat { score: 9 }).is_ok());
+/// rig.crash_for(Span::from_mins(2));
+/// assert!(matches!(rig.call(RecordCall::Beat { score: 5 }), Err(TooLow(9))));
+/// ```
 pub trait Part: Send + 'static {
     type Call: Call;
 

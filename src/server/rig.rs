@@ -20,6 +20,18 @@ pub enum CrashPoint {
 }
 
 /// A server, its store and a wallet, moved by hand.
+///
+/// ```
+/// use liveops_sim::events::{PlayerId, Profile};
+/// use liveops_sim::server::{CrashPoint, Rig};
+/// use liveops_sim::time::{Span, Time};
+///
+/// let mut rig = Rig::new(Time::EPOCH, Vec::new);
+/// let next = rig.run_for(Span::ZERO).commits();
+/// rig.crash_at_commit(next, CrashPoint::BeforeDurable, Span::from_secs(30));
+/// rig.set_player(PlayerId(1), Profile::default()); // sent again after the restart
+/// assert_eq!(rig.now(), Time::from_secs(30));
+/// ```
 pub struct Rig {
     parts: Box<dyn Fn() -> Vec<Box<dyn AnyPart>>>,
     server: Option<Server>,

@@ -10,6 +10,34 @@ use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Span, Time};
 
 /// What players do in one system. One value serves all players, and sees only its own answers.
+///
+/// ```
+/// use liveops_sim::activity::ActivityCall;
+/// use liveops_sim::input::{Document, Scenario};
+/// use liveops_sim::sim::Sim;
+/// use liveops_sim::world::{Answer, Behaviour, Harness, Player, Setup};
+///
+/// struct Browsers;
+///
+/// impl Behaviour for Browsers {
+///     fn visit(&mut self, player: &mut Player<'_>) {
+///         player.send(ActivityCall::List { after: None });
+///     }
+///
+///     fn answered(&mut self, answer: Answer, player: &mut Player<'_>) {
+///         player.measure("lobby", "shown", player.now() - answer.sent);
+///     }
+/// }
+///
+/// let harness = Harness::standard().system(|_: &Scenario, setup: &mut Setup| {
+///     setup.behaviour("browsers", Browsers);
+///     Ok(())
+/// });
+/// let scenario = Document::parse("timezone = 'UTC'\nstart = '2027-05-01'\nduration = '1d'\n[players]")?;
+/// let result = Sim::new(harness.prepare(&scenario, 7)?).run();
+/// assert!(result.metrics.latencies().iter().any(|latency| latency.name() == "lobby.shown"));
+/// # Ok::<(), liveops_sim::input::InputError>(())
+/// ```
 pub trait Behaviour {
     /// The run begins.
     fn start(&mut self, _crowd: &mut Crowd<'_>) {}

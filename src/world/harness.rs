@@ -15,6 +15,30 @@ use crate::server::ServerCall;
 /// A system: its parts, players, checks and faults. The built-in ones are written against this too.
 ///
 /// A closure with the signature of [`System::install`] is a system with no keys of its own.
+///
+/// ```
+/// use liveops_sim::input::{Document, InputError, Scenario};
+/// use liveops_sim::world::{Harness, Setup, System};
+///
+/// struct Guilds;
+///
+/// impl System for Guilds {
+///     fn keys(&self) -> &'static [&'static str] {
+///         &["guilds"]
+///     }
+///
+///     fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
+///         let guilds: u32 = scenario.section("guilds")?.unwrap_or(0);
+///         setup.notice(format!("{guilds} guilds")); // and its parts, behaviours and checks
+///         Ok(())
+///     }
+/// }
+///
+/// let scenario = "timezone = 'UTC'\nstart = '2027-05-01'\nduration = '1d'\nguilds = 3";
+/// let prepared = Harness::standard().system(Guilds).prepare(&Document::parse(scenario)?, 7)?;
+/// assert_eq!(prepared.notices, ["3 guilds"]);
+/// # Ok::<(), InputError>(())
+/// ```
 pub trait System: Send + Sync + 'static {
     /// The scenario keys that it reads: top-level ones, and `design.NAME`.
     fn keys(&self) -> &'static [&'static str] {
@@ -59,6 +83,19 @@ where
 }
 
 /// A set of systems, with the handlers, parsers and battle that they use. Cloning is cheap.
+///
+/// ```
+/// use liveops_sim::championship::{Rated, Teams};
+/// use liveops_sim::schedule::{Chain, Context, Parsed};
+/// use liveops_sim::world::Harness;
+///
+/// fn daily_reset(text: &str, _: Context) -> Parsed {
+///     (text == "daily reset").then(|| Chain::standard().parse("0 0 5 * * ?"))
+/// }
+///
+/// let harness = Harness::standard().parser_last(daily_reset).battle(Teams(Rated));
+/// assert!(harness.chain().parse("daily reset").is_ok());
+/// ```
 #[derive(Clone, Default)]
 pub struct Harness {
     pub(super) systems: Vec<Arc<dyn System>>,
