@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 11] = [
     &["world"],
     &["sim", "live", "report"],
     &["standard"],
-    &["cli"],
+    &["cli", "rehearsal"],
 ];
 
 const SEEN_BY_CHECKS: [&str; 5] = ["check", "events", "lookup", "schedule", "time"];

@@ -154,7 +154,7 @@ fn refusing_a_true_repeat_of_an_order_breaks_an_invariant() {
 
     let mut story = Story::at("2027-05-02 00:00", may("recharge"));
     story.recharge("o", 10, "2027-05-01 12:00").unwrap();
-    let (mut history, now) = (story.history(), story.time("2027-05-02 00:00"));
+    let (mut history, now) = (story.trace(), story.time("2027-05-02 00:00"));
     let call =
         ActivityCall::Recharge { player: PlayerId(1), order: "o".into(), amount: 10, paid: now };
     let exchange = Exchange { sent: now, call, outcome: Err(Refusal::KeyReused) };

@@ -21,7 +21,7 @@ fn story() -> Story {
 /// Spoils the history at the `nth` event of a name, and gives the first invariant and cause to object.
 fn objection(name: &str, nth: usize, spoil: impl FnOnce(&mut Vec<Entry>, usize)) -> String {
     let story = story();
-    let mut history = story.history();
+    let mut history = story.trace();
     assert_eq!(story.judge(&history).violations, []);
     let place = (0..history.len()).filter(|&at| history[at].event.name() == name).nth(nth).unwrap();
     spoil(&mut history, place);

@@ -77,7 +77,7 @@ proptest! {
         for (number, happening) in happenings.into_iter().enumerate() {
             play(&mut story, happening);
             if number == cut {
-                checkpoint = (story.rig.baseline(), story.history().len());
+                checkpoint = (story.rig.baseline(), story.trace().len());
             }
             if let Some(reward) = story.views(1).last().and_then(|view| view.tally.claimable.first()) {
                 story.claim(1, reward).unwrap();
@@ -89,7 +89,7 @@ proptest! {
         };
         let behind = (story.rig.now() - now).max(Span::ZERO);
         story.rig.crash_for(Span::ZERO).step_clock(behind).call(ServerCall::AcceptClock {}).ok();
-        let history = story.wait("9d").history();
+        let history = story.wait("9d").trace();
         prop_assert_eq!(story.judge(&history).violations, []);
         let (mut baseline, seen) = checkpoint;
         baseline.extend_from_slice(&history[seen..]);

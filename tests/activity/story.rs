@@ -1,15 +1,19 @@
-//! A calendar on a rig, with verbs that let a test read as a story.
+//! A rehearsal of one activity, with the verbs of its players and its operator.
 
+use std::ops::{Deref, DerefMut};
+
+use liveops_sim::Rehearsal;
 use liveops_sim::activity::{
-    ActivityCall, ActivityId, ActivityRefusal, ActivityReply, Calendar, Edit, Effect, OccurrenceId,
-    RowSpec, Rules, View,
+    ActivityCall, ActivityId, ActivityRefusal, ActivityReply, Edit, Effect, OccurrenceId, RowSpec,
+    Rules, View,
 };
 use liveops_sim::check::activity::ActivityCheck;
 use liveops_sim::check::{Findings, Judge};
 use liveops_sim::events::activity::Exchange;
 use liveops_sim::events::{ActivityEvent, Entry, Event, MessageEvent, PlayerId, Profile, text};
-use liveops_sim::server::Rig;
-use liveops_sim::time::{Span, Time, Zone};
+use liveops_sim::input::Document;
+use liveops_sim::time::{Time, Zone};
+use liveops_sim::world::Harness;
 
 pub const ID: ActivityId = ActivityId(1);
 
@@ -21,11 +25,23 @@ pub fn may(kind: &str) -> RowSpec {
 }
 
 pub struct Story {
-    pub rig: Rig,
+    sim: Rehearsal,
     pub rules: Rules,
-    /// What clients were told, each with the number of entries that came before it.
-    answers: Vec<(usize, Entry)>,
     keys: u32,
+}
+
+impl Deref for Story {
+    type Target = Rehearsal;
+
+    fn deref(&self) -> &Rehearsal {
+        &self.sim
+    }
+}
+
+impl DerefMut for Story {
+    fn deref_mut(&mut self) -> &mut Rehearsal {
+        &mut self.sim
+    }
 }
 
 impl Story {
@@ -35,39 +51,38 @@ impl Story {
     }
 
     /// Players 1 to 3 have level 50.
-    pub fn with(boot: Time, rules: Rules, rows: &[RowSpec]) -> Story {
-        let (rows, own) = (rules.compile(rows).unwrap(), rules.clone());
-        let mut rig =
-            Rig::new(boot, move || vec![Box::new(Calendar::new(own.clone(), rows.clone()))]);
+    pub fn with(boot: Time, mut rules: Rules, rows: &[RowSpec]) -> Story {
+        rules.dates.opened = Some(boot);
+        let zone = rules.dates.zone.name();
+        let scenario = format!("timezone = '{zone}'\nstart = '{boot}'\nduration = '1d'");
+        let harness = Harness::standard().extend(rules.handlers.clone());
+        let empty = Rehearsal::new(&harness, &Document::parse(&scenario).unwrap());
+        let mut sim = rows.iter().fold(empty, Rehearsal::row);
         for player in 1..=3 {
-            rig.set_player(PlayerId(player), Profile { level: 50, ..Profile::default() });
+            sim.rig.set_player(PlayerId(player), Profile { level: 50, ..Profile::default() });
         }
-        Story { rig, rules, answers: Vec::new(), keys: 0 }
-    }
-
-    pub fn time(&self, text: &str) -> Time {
-        self.rules.dates.zone.parse(text).unwrap()
+        Story { sim, rules, keys: 0 }
     }
 
     pub fn until(&mut self, time: &str) -> &mut Story {
-        self.rig.run_until(self.time(time));
+        self.sim.run_until(time);
         self
     }
 
     pub fn wait(&mut self, span: &str) -> &mut Story {
-        self.rig.run_for(span.parse().unwrap());
+        self.sim.run_for(span);
         self
     }
 
     pub fn crash_for(&mut self, down: &str) -> &mut Story {
-        self.rig.crash_for(down.parse().unwrap()).run_for(Span::ZERO);
+        self.sim.crash_for(down);
         self
     }
 
+    /// The checks are shown the answer.
     pub fn call(&mut self, call: ActivityCall) -> Outcome {
-        let (sent, outcome) = (self.rig.now(), self.rig.call(call.clone()));
-        let event = ActivityEvent::from(Exchange { sent, call, outcome: outcome.clone() });
-        self.answers.push((self.rig.entries().len(), Entry::outside(self.rig.now(), event)));
+        let (sent, outcome) = (self.rig.now(), self.sim.call(call.clone()));
+        self.emit(ActivityEvent::from(Exchange { sent, call, outcome: outcome.clone() }));
         outcome
     }
 
@@ -115,34 +130,15 @@ impl Story {
         self.call(ActivityCall::Claim { player, activity: ID, occurrence, reward })
     }
 
-    /// The trace, with what clients were told.
-    pub fn history(&self) -> Vec<Entry> {
-        let mut history = self.rig.entries().to_vec();
-        self.answers.iter().rev().for_each(|(place, entry)| history.insert(*place, entry.clone()));
-        history
-    }
-
+    /// Judges a trace that a test has cut or falsified.
     pub fn judge(&self, history: &[Entry]) -> Findings {
         let check = ActivityCheck::new(self.rules.chain.clone(), self.rules.dates.clone());
         Judge::history(check, history, self.rig.now())
     }
 
-    /// The history, once the invariants have passed it.
-    fn judged(&self) -> Vec<Entry> {
-        let history = self.history();
-        assert_eq!(self.judge(&history).violations, []);
-        history
-    }
-
-    /// The steps of occurrences and the names of hooks, in order.
+    /// The activity's events, once the invariants have passed them.
     pub fn steps(&self) -> Vec<String> {
-        let step = |Entry { event, .. }| match &event {
-            Event::Activity(ActivityEvent::Hook { hook, .. }) => Some(hook.to_string()),
-            _ => (event.name().strip_prefix("activity.").map(str::to_owned)).filter(|name| {
-                ["started", "ended", "skipped", "reopened", "cleared"].contains(&&**name)
-            }),
-        };
-        self.judged().into_iter().filter_map(step).collect()
+        self.assert_holds().activity_events().into_iter().map(String::from).collect()
     }
 
     /// What the wallet granted, as `PLAYER:item*count`.
@@ -153,6 +149,6 @@ impl Story {
             }
             _ => None,
         };
-        self.judged().into_iter().filter_map(grant).collect()
+        self.assert_holds().trace().into_iter().filter_map(grant).collect()
     }
 }

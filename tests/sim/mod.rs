@@ -3,4 +3,5 @@
 mod faults;
 mod incidents;
 mod plans;
+mod rehearsals;
 mod sweeps;

@@ -7,7 +7,10 @@ mod rules;
 
 use liveops_sim::input::{InputError, Problem, Scenario};
 use liveops_sim::world::{Harness, Setup, System};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
+
+pub use self::house::{AuctionCall, Sold};
 
 pub fn harness() -> Harness {
     Harness::standard()
@@ -18,7 +21,7 @@ pub fn harness() -> Harness {
 }
 
 /// `[auction]`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Section {
     /// When each lot is sold.
@@ -33,6 +36,10 @@ struct Auctions;
 impl System for Auctions {
     fn keys(&self) -> &'static [&'static str] {
         &["auction"]
+    }
+
+    fn schema(&self, _: &str, generator: &mut SchemaGenerator) -> Option<Schema> {
+        Some(generator.subschema_for::<Section>())
     }
 
     fn install(&self, scenario: &Scenario, setup: &mut Setup) -> Result<(), InputError> {
