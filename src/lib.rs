@@ -14,6 +14,11 @@
 //! | embed the server, or replay its journal | [`live::serve::LiveServer`], [`live::History`] |
 //! | use one system alone | [`schedule::Chain`], [`activity::Calendar`], [`championship::Qualifier`], [`championship::Cup`], [`live::fetch::Fetcher`] |
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the full build finds what no feature uses")
+)]
+
 pub mod activity;
 pub mod championship;
 #[cfg(feature = "harness")]

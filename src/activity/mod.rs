@@ -16,13 +16,14 @@ mod step;
 pub mod strategies;
 mod timing;
 
-pub use self::calendar::{Calendar, KEY_BYTES_MAX};
+pub use self::calendar::Calendar;
 pub use self::cells::{Hook, Reward};
 pub use self::handler::{Action, Failure, Firing, Handler, Objection, Occasion};
 pub use self::handlers::Handlers;
 pub use self::preview::preview_reload;
 pub use self::row::Row;
-pub use self::rules::{ROWS_MAX, Rows, Rules};
+pub(crate) use self::rules::ROWS_MAX;
+pub use self::rules::{Rows, Rules};
 pub use self::step::Step;
 pub use crate::events::activity::{
     ActivityCall, ActivityId, ActivityRefusal, ActivityReply, BadCell, Change, Edit, Effect,

@@ -20,7 +20,9 @@ pub use self::digest::Digest;
 pub use self::download::DownloadEvent;
 pub use self::message::{Body, Item, Items, Message, MessageEvent};
 #[cfg(feature = "harness")]
-pub use self::metrics::{Latency, Metrics, Series, new_histogram};
+pub(crate) use self::metrics::new_histogram;
+#[cfg(feature = "harness")]
+pub use self::metrics::{Latency, Metrics, Series};
 pub use self::player::{PlayerEvent, PlayerId, Profile, Snapshot};
 pub use self::server::{FaultEvent, ServerEvent};
 use crate::time::Time;

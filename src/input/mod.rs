@@ -1,7 +1,7 @@
 //! Files that users write, turned into checked values.
 
-pub mod activities;
-pub mod championship;
+pub(crate) mod activities;
+pub(crate) mod championship;
 mod document;
 pub mod downloads;
 mod file;
@@ -14,10 +14,14 @@ mod sections;
 pub mod table;
 pub mod thresholds;
 
-pub use document::{Document, decode};
-pub use file::read_file;
-pub use incident::{INCIDENT_FORMAT, IncidentNote};
-pub use load::{LoadSection, Rate};
-pub use problem::{InputError, Problem, printable};
+pub use document::Document;
+pub(crate) use document::decode;
+pub(crate) use file::read_file;
+pub(crate) use incident::INCIDENT_FORMAT;
+pub use incident::IncidentNote;
+pub(crate) use load::LoadSection;
+pub use load::Rate;
+pub(crate) use problem::printable;
+pub use problem::{InputError, Problem};
 pub use scenario::Scenario;
 pub use sections::{Design, FaultProfile, FaultsSection, PlayersSection, ServerSection};

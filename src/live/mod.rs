@@ -9,10 +9,10 @@ pub mod origin;
 pub mod serve;
 mod store;
 
-pub use clock::{Acceleration, LiveClock};
-pub use store::{
-    CHECKPOINT_INTERVAL, DATABASE_FORMAT, History, RETENTION, Store, StoreError, is_database,
-};
+pub use clock::Acceleration;
+pub(crate) use clock::LiveClock;
+pub(crate) use store::is_database;
+pub use store::{History, Store, StoreError};
 
 /// Options that create a file, if it is missing, that only its owner can read.
 fn private_file() -> std::fs::OpenOptions {

@@ -7,7 +7,7 @@ pub mod bracket;
 mod chronicle;
 #[cfg(feature = "cli")]
 pub(crate) mod compare;
-pub mod explain;
+pub(crate) mod explain;
 mod file;
 pub mod files;
 mod hdr;
@@ -16,20 +16,22 @@ mod junit;
 mod measures;
 mod page;
 mod run;
-pub mod story;
+pub(crate) mod story;
 mod sweep;
-pub mod terminal;
+pub(crate) mod terminal;
 mod thresholds;
 mod units;
 #[cfg(feature = "cli")]
 pub(crate) mod vary;
 
 pub use chronicle::Chronicle;
-pub use file::{FORMAT, read_report};
+pub(crate) use file::FORMAT;
+pub use file::read_report;
 pub use histogram::HistogramSummary;
 pub use measures::{Measures, SeriesSummary};
-pub use page::of_table as table_page;
+pub(crate) use page::of_table as table_page;
 pub use run::{RunReport, Told};
+pub use story::Line;
 pub use sweep::{Scope, Shard, SweepReport};
 pub use thresholds::{Outcome, ThresholdResult};
 #[cfg(feature = "cli")]

@@ -97,7 +97,7 @@ impl RunReport {
         self.calibrated || self.is_journal()
     }
 
-    pub fn tell<'a>(
+    pub(crate) fn tell<'a>(
         &mut self,
         stories: impl Iterator<Item = (&'a Violation, &'a Story)>,
         zone: &Zone,

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-pub use super::units::{count, micros};
-use super::units::{counted, percent};
+use super::units::{count, counted, micros, percent};
 use super::{
     HistogramSummary, Measures, Outcome, RunReport, Scope, SweepReport, ThresholdResult, Told,
 };

@@ -12,11 +12,12 @@ mod rig;
 mod state;
 mod tables;
 
-pub use clock::CLOCK_STEP_MAX;
+pub(crate) use clock::CLOCK_STEP_MAX;
 pub use journal::{Batch, Journalled, Logged};
-pub use outbox::{OUTBOX_PAGE_MAX, OutboxPage};
+pub(crate) use outbox::OUTBOX_PAGE_MAX;
+pub use outbox::OutboxPage;
 pub use protocol::{ServerCall, ServerRefusal, ServerReply};
-pub use receiver::Receiver;
+pub(crate) use receiver::Receiver;
 pub use rig::{CrashPoint, Rig};
 
 use self::state::State;

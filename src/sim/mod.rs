@@ -3,7 +3,7 @@
 mod costs;
 mod host;
 mod kernel;
-pub mod naive;
+pub(crate) mod naive;
 pub mod network;
 mod panics;
 mod queue;
@@ -15,5 +15,6 @@ mod timeline;
 
 pub use kernel::Kernel;
 pub use run::Sim;
-pub use shrink::{Incident, SHRINK_RUNS_MAX, shrink};
-pub use sweep::{DETERMINISTIC, SEED_VARIABLE, Sweep, compare_runs};
+pub use shrink::{Incident, SHRINK_RUNS_MAX};
+pub use sweep::Sweep;
+pub(crate) use sweep::{DETERMINISTIC, compare_runs};

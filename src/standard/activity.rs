@@ -104,7 +104,7 @@ impl Harness {
     }
 
     /// The scenario's rows, read afresh from its table file.
-    pub fn table(&self, document: &Document) -> Result<Vec<RowSpec>, InputError> {
+    pub(crate) fn table(&self, document: &Document) -> Result<Vec<RowSpec>, InputError> {
         let read = || {
             let scenario = self.scenario(document)?;
             let (rows, _) = activities::read(&scenario, &rules(&scenario, self.extension()))?;

@@ -108,7 +108,7 @@ pub struct Prepared {
     pub seed: u64,
     pub plan: Plan,
     pub parts: Parts,
-    pub world: World,
+    pub(crate) world: World,
     pub checks: Vec<Box<dyn Check>>,
     pub notices: Vec<String>,
 }
@@ -122,7 +122,7 @@ impl Parts {
     }
 
     /// The protocol of each part, and the server's own.
-    pub fn protocols(&self) -> Vec<Protocol> {
+    pub(crate) fn protocols(&self) -> Vec<Protocol> {
         let parts = self.build().into_iter().map(|part| part.protocol());
         [Protocol::of::<ServerCall>()].into_iter().chain(parts).collect()
     }
@@ -153,7 +153,7 @@ impl Harness {
     }
 
     /// Like [`Harness::prepare`], for a live server, whose secret must not follow from a seed.
-    pub fn prepare_with_secret(
+    pub(crate) fn prepare_with_secret(
         &self,
         document: &Document,
         seed: u64,
@@ -193,13 +193,13 @@ impl Harness {
 
     /// The same harness as a live server has it: an activity of unknown type is refused.
     #[must_use]
-    pub fn strict(&self) -> Harness {
+    pub(crate) fn strict(&self) -> Harness {
         let handlers: Handlers = self.extension().cloned().unwrap_or_default();
         self.clone().extend(handlers.strict())
     }
 
     /// What a live server runs of a scenario: it stands alone, and has no players, faults or downloads.
-    pub fn served(&self, document: &Document) -> Result<Document, InputError> {
+    pub(crate) fn served(&self, document: &Document) -> Result<Document, InputError> {
         let mut served = document.clone();
         for key in [
             "players",
@@ -236,7 +236,7 @@ impl Harness {
         Ok(explicit)
     }
 
-    pub fn shrinkable(&self) -> impl Iterator<Item = &'static str> + '_ {
+    pub(crate) fn shrinkable(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.systems.iter().flat_map(|system| system.shrinkable()).copied()
     }
 

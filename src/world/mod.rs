@@ -1,10 +1,10 @@
 //! Everything around the server: players, the operator, the wallet and the plan of faults.
 //! The simulator and the load test drive the same world.
 
-pub mod activity;
+pub(crate) mod activity;
 mod arrivals;
 mod behaviour;
-pub mod championship;
+pub(crate) mod championship;
 mod clients;
 mod courier;
 pub mod download;
@@ -28,14 +28,14 @@ mod tally;
 pub use behaviour::{Answer, Behaviour, Crowd, Model, Player, Stage};
 pub use draft::Draft;
 pub use harness::{Harness, Parts, Prepared, System};
-pub use ledger::{Discrepancy, Handouts, Mismatch};
+pub(crate) use ledger::{Discrepancy, Handouts};
 pub use plan::{Action, Moment, Phase, Plan, Step, Verbs};
-pub use port::{Cue, Flight, Port, Route};
-pub use rerun::{Checkpoint, Rerun, SAME_HISTORY, Stretch};
+pub(crate) use port::{Cue, Flight, Port, Route};
+pub(crate) use rerun::{Checkpoint, Rerun, SAME_HISTORY, Stretch};
 pub use result::{Clock, RunResult};
-pub use script::Script;
+pub(crate) use script::Script;
 pub use server_faults::ServerFault;
 pub use setup::{Rates, Setup};
-pub use society::World;
-pub use spell::Spell;
+pub(crate) use society::World;
+pub(crate) use spell::Spell;
 pub use tally::{Failure, SlowSeed, Tally};

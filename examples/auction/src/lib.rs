@@ -10,7 +10,7 @@ use liveops_sim::world::{Harness, Setup, System};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-pub use self::house::{AuctionCall, Sold};
+pub use self::house::{AuctionCall, Bid, Refusal, Sold};
 
 pub fn harness() -> Harness {
     Harness::standard()

@@ -19,7 +19,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::agenda::Agenda;
 use self::chores::Retries;
-pub use self::play::KEY_BYTES_MAX;
 use self::receipts::Receipts;
 use self::track::Track;
 use super::{ActivityCall, ActivityId, ActivityRefusal, OccurrenceId, Rows, Rules};

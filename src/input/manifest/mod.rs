@@ -12,7 +12,7 @@ use std::path::Path;
 use url::Url;
 
 use self::draft::Draft;
-pub use self::draft::url;
+pub(crate) use self::draft::url;
 pub use self::native::{Entry, to_json};
 use super::{InputError, Problem, read_file};
 use crate::download::{AssetId, Catalogue, Lane, Priority};

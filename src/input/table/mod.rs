@@ -18,7 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::header::{Header, Headless, LINES_ABOVE_MAX};
-pub use self::ledger::read_ledger;
+pub(crate) use self::ledger::read_ledger;
 pub use self::listing::{ListedActivity, ListedChange, ListedHook, Listing, Scope};
 pub use self::remark::{Column, Place, Remark};
 use self::sheet::{Line, Sheet};

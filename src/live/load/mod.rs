@@ -18,7 +18,8 @@ use self::calibration::Scrape;
 pub use self::client::{CallError, Client};
 use self::downloads::Downloads;
 use self::generator::{Generator, Own, can_apply};
-pub use self::process::{LISTENING, Launch, take_orders};
+pub use self::process::LISTENING;
+pub(crate) use self::process::{Launch, take_orders};
 use self::wire::{Timer, Wire};
 use super::{Acceleration, LiveClock};
 use crate::check::{End, Findings};
@@ -41,7 +42,7 @@ const LAG_MAX: Span = Span::from_millis(50);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct LoadError(pub String);
+pub(crate) struct LoadError(pub String);
 
 impl From<std::io::Error> for LoadError {
     fn from(error: std::io::Error) -> LoadError {
@@ -49,14 +50,14 @@ impl From<std::io::Error> for LoadError {
     }
 }
 
-pub enum Target {
+pub(crate) enum Target {
     /// A server that the test starts, kills and restarts.
     Own(Launch),
     /// One that is already running, with its operator's token.
     Running { address: SocketAddr, token: String },
 }
 
-pub struct LoadTest<'a> {
+pub(crate) struct LoadTest<'a> {
     pub scenario: &'a Scenario,
     pub section: &'a LoadSection,
     /// How much faster than real time the scenario's clock runs.
@@ -69,7 +70,7 @@ pub struct LoadTest<'a> {
 }
 
 /// What the clients measured and saw.
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub metrics: Metrics,
     /// In time order. Empty for a server that is not the test's own.
     pub seen: Vec<Entry>,

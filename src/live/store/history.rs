@@ -65,7 +65,7 @@ impl History {
     }
 
     /// The oldest state from which the journal can be run.
-    pub fn checkpoint(&self) -> Result<Checkpoint, InputError> {
+    pub(crate) fn checkpoint(&self) -> Result<Checkpoint, InputError> {
         let (first, last) = self.extent()?;
         self.read(|| {
             let oldest = "SELECT number, digest FROM checkpoints ORDER BY number LIMIT 1";

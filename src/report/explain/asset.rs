@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::events::download::{Outcome, RequestId};
 use crate::events::{DownloadEvent, Entry, Event, FaultEvent, PlayerId, Text};
 use crate::report::story::Line;
-use crate::report::terminal::micros;
+use crate::report::units::micros;
 use crate::time::{Span, Time, Zone};
 
 const EVENTS_KEPT: usize = 60;

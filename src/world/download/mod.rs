@@ -16,5 +16,5 @@ pub use self::trouble::{Flaw, Trouble};
 pub(crate) use self::weather::Fate;
 pub(crate) use self::weather::{Passage, Source, Spell, Weather};
 pub(crate) use self::wishes::{FAMILY, histogram};
-pub use self::wishes::{Wish, Wishes};
+pub(crate) use self::wishes::{Wish, Wishes};
 pub use crate::events::download::{Proof, Validators};
