@@ -27,7 +27,7 @@ use crate::world::{Clock, Harness, Prepared, Rerun, RunResult};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   liveops load --set load.lasts=20s --out smoke
-  liveops load --target http://127.0.0.1:7380 --token-file server.db.operator-token")]
+  liveops load --target http://127.0.0.1:7380 --token-file server.db.operator-token --set 'thresholds={}'")]
 pub(super) struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
