@@ -13,9 +13,9 @@ use crate::lookup::{Lookup, LookupSet};
 use crate::random::Seed;
 
 /// A job keeps one bit for each of its mirrors.
-const MIRRORS_MAX: usize = 64;
+pub const MIRRORS_MAX: usize = 64;
 /// `PATH_MAX` on Linux. It also bounds the cost of noting every folder of a name.
-const NAME_BYTES_MAX: usize = 4096;
+pub const NAME_BYTES_MAX: usize = 4096;
 
 /// An asset's position in its [`Catalogue`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -19,7 +19,9 @@ mod response;
 mod settings;
 mod waiters;
 
-pub use self::catalogue::{Asset, AssetError, AssetId, Catalogue, Mirror, OriginId};
+pub use self::catalogue::{
+    Asset, AssetError, AssetId, Catalogue, MIRRORS_MAX, Mirror, NAME_BYTES_MAX, OriginId,
+};
 pub use self::checksum::{Algorithm, Checksum, ChecksumError};
 pub use self::downloader::{Downloader, Progress};
 pub use self::http::{Get, Head};

@@ -25,3 +25,14 @@ pub fn read_file(path: &Path, mebibytes_max: u64) -> Result<Vec<u8>, Problem> {
     }
     Ok(bytes)
 }
+
+/// The file's text, which is UTF-8 unless a byte-order mark says otherwise.
+pub(super) fn read_text(path: &Path, mebibytes_max: u64) -> Result<String, Problem> {
+    let bytes = read_file(path, mebibytes_max)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let problem = Problem::in_file(path.display(), "is not UTF-8 text");
+        return Err(problem.help("save it as UTF-8, uncompressed"));
+    }
+    Ok(text.into_owned())
+}

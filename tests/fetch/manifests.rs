@@ -84,6 +84,24 @@ fn a_cocos_size_may_be_quoted_or_have_a_point() {
 }
 
 #[test]
+fn cocos_is_read_as_its_engine_reads_it() {
+    let text = r#"{"packageUrl": "http://h/v7", "format": 3, "assets": {
+        "a%2Bb": {"compressed": 0}, "c+d": {"compressed": null},
+        "unsized": {"size": 0, "md5": "5d41402abc4b2a76b9719d911017c592"}}}"#;
+    let expected =
+        ["a+b | http://h/v7/a%2Bb", "c+d | http://h/v7/c+d", "unsized | md5 | http://h/v7/unsized"];
+    assert_eq!(listing(&parse(text)), expected);
+    assert_eq!(parse(text).notices, [""; 0]);
+}
+
+#[test]
+fn an_address_may_hold_another() {
+    for address in ["http://h/w_3,h_2/http://g/a", "http://h/a?from=http://g/a,http://f/a"] {
+        assert_eq!(listing(&parse(address)), [format!("a | {address}")]);
+    }
+}
+
+#[test]
 fn a_cocos_md5_can_be_read_as_a_version() {
     let text = r#"{"packageUrl": "http://h", "assets": {"a": {"md5": "v2"}, "b": {"md5": 3}}}"#;
     assert!(refusal(text).contains("--md5-is-version"));
@@ -129,6 +147,13 @@ fn a_bad_manifest_is_refused_with_its_line() {
         ("http://h/a\n chekcsum=md5=12".to_owned(), 2, "did you mean `checksum`"),
         (" out=a\nhttp://h/a".to_owned(), 1, "before any address"),
         ("http://h/a http://g/a".to_owned(), 1, "run together"),
+        ("http://h/a?v=1 http://g/a".to_owned(), 1, "run together"),
+        ("http://h/a,http://g/a".to_owned(), 1, "run together"),
+        ("http://h/a\t".repeat(65), 1, "64 mirrors"),
+        (format!("http://h/a?{}", "q".repeat(65_534)), 1, "65534 bytes"),
+        (ours(&format!("{{\"name\": \"a\", \"urls\": {:?}}}", ["http://h"; 65])), 2, "64 mirrors"),
+        (ours(&format!("{{\"name\": \"{}a\"}}", "./".repeat(2_048))), 2, "4096 bytes"),
+        (cocos("\"a\": {\"md5\": [1]}"), 2, "expected text or a number"),
         ("ftp://h/a".to_owned(), 1, "use http or https"),
         ("\n".to_owned(), 1, "is empty"),
         ("# ours\n{\n}".to_owned(), 2, "JSON starts here"),

@@ -70,26 +70,34 @@ impl<'a> Download<'a> {
 
     fn listed(&self) -> Result<Listed, Problem> {
         let mirrors = self.mirrors.split(" #").next().unwrap_or_default();
-        let mirrors = mirrors.split('\t').map(str::trim).filter(|mirror| !mirror.is_empty());
-        let urls = mirrors.map(mirror).collect::<Result<Vec<_>, _>>()?;
+        let mut urls = Vec::new();
+        for mirror in mirrors.split('\t').map(str::trim).filter(|mirror| !mirror.is_empty()) {
+            draft::add_mirror(&mut urls, mirror)?;
+            stands_alone(mirror)?;
+        }
         let file = if self.out.is_empty() { file_name(&urls[0]) } else { self.out.to_owned() };
         if file.starts_with(['/', '\\']) {
             return Err(mistake(AssetError::Escapes(file.into())));
         }
         let path = if self.dir.is_empty() { file } else { format!("{}/{file}", self.dir) };
-        let asset = Asset { name: draft::name(&path), checksum: self.checksum, ..Asset::default() };
+        let asset =
+            Asset { name: draft::name(&path)?, checksum: self.checksum, ..Asset::default() };
         Ok(Listed::new(asset, urls))
     }
 }
 
-fn mirror(text: &str) -> Result<Url, Problem> {
-    let url = draft::url(text)?;
-    let mut later_pieces = text.split([' ', ',', ';']).skip(1);
-    if url.query().is_none() && later_pieces.any(|piece| piece.contains("://")) {
+/// An address may hold another, as a proxy's does, but not after a separator. A query may have lists.
+fn stands_alone(address: &str) -> Result<(), Problem> {
+    let is_address = |piece: &str| {
+        let scheme = piece.split_once("://").map(|(scheme, _)| scheme);
+        scheme.is_some_and(|scheme| scheme.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    };
+    let before_query = address.split('?').next().unwrap_or_default();
+    if address.split(' ').skip(1).chain(before_query.split([',', ';']).skip(1)).any(is_address) {
         let help = "put a tab between mirrors of one file, and other files on lines of their own";
         return Err(mistake("two addresses run together").help(help));
     }
-    Ok(url)
+    Ok(())
 }
 
 /// The end of the path, decoded. As in aria2, an encoded slash makes no folder.

@@ -8,8 +8,10 @@ use url::Url;
 use super::draft::{self, Draft, Listed, Stop, mistake};
 use super::json;
 use crate::download::{Algorithm, Asset, Checksum};
-use crate::events::Text;
+use crate::events::{Text, text};
 use crate::input::Problem;
+
+const MD5_OF_NOTHING: &str = "d41d8cd98f00b204e9800998ecf8427e";
 
 #[derive(Deserialize)]
 struct Project<'a> {
@@ -25,16 +27,14 @@ struct Entry {
     path: Option<String>,
     md5: Option<Label>,
     size: Option<Size>,
-    #[serde(default)]
-    compressed: bool,
+    /// Cocos takes anything but `true` for false.
+    compressed: Option<Box<RawValue>>,
 }
 
+/// Text or a number. An untagged enum would first build whatever else stands in its place.
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected text or a number")]
-enum Label {
-    Text(Text),
-    Number(serde_json::Number),
-}
+#[serde(try_from = "Box<RawValue>")]
+struct Label(Text);
 
 /// Generators also write `"5"` and `5.0`.
 #[derive(Deserialize)]
@@ -50,7 +50,7 @@ pub(super) fn read(draft: &mut Draft<'_>) -> Result<(), Stop> {
     draft.manifest.catalogue.version = project.version.and_then(Label::text);
     let (md5_is_version, mut has_archives) = (draft.reading.md5_is_version, false);
     json::add_each(draft, project.assets, |key, entry: Entry| {
-        has_archives |= entry.compressed;
+        has_archives |= entry.compressed.as_ref().is_some_and(|flag| flag.get() == "true");
         entry.listed(key, &base_urls, md5_is_version)
     })?;
     if has_archives {
@@ -65,15 +65,28 @@ impl Entry {
         let decoded = percent_decode_str(path).decode_utf8();
         let decoded =
             decoded.map_err(|_| mistake(format!("{path:?} is not encoded from UTF-8")))?;
-        let size = self.size.map(|Size(bytes)| bytes);
-        let mut asset = Asset { name: draft::name(&decoded), size, ..Asset::default() };
+        let mut asset = Asset { name: draft::name(&decoded)?, ..Asset::default() };
         match self.md5.and_then(Label::text) {
             Some(md5) if !md5_is_version => asset.checksum = Some(checksum(&md5)?),
             tag => asset.tag = tag,
         }
-        let urls = draft::urls_under(base_urls, &asset.name);
+        // To Cocos a size of 0 is one that is not known, so only the checksum can confirm it.
+        let is_empty = || asset.checksum == checksum(MD5_OF_NOTHING).ok();
+        asset.size = self.size.map(|Size(bytes)| bytes).filter(|&bytes| bytes > 0 || is_empty());
+        let urls = if decoded == path {
+            draft::urls_under(base_urls, &asset.name)
+        } else {
+            base_urls.iter().map(|base| with_escapes(base, path)).collect()
+        };
         Ok(Listed::new(asset, urls))
     }
+}
+
+/// Cocos asks for an encoded path as it is written, and to some servers `%2B` is not `+`.
+fn with_escapes(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
 }
 
 fn checksum(md5: &str) -> Result<Checksum, Problem> {
@@ -83,10 +96,17 @@ fn checksum(md5: &str) -> Result<Checksum, Problem> {
 
 impl Label {
     fn text(self) -> Option<Text> {
-        match self {
-            Label::Text(text) => Some(text).filter(|text| !text.is_empty()),
-            Label::Number(number) => Some(number.to_string().into()),
-        }
+        Some(self.0).filter(|text| !text.is_empty())
+    }
+}
+
+impl TryFrom<Box<RawValue>> for Label {
+    type Error = &'static str;
+
+    fn try_from(json: Box<RawValue>) -> Result<Label, &'static str> {
+        let number = |_| json.get().parse().map(|number: serde_json::Number| text!("{number}"));
+        let text = serde_json::from_str(json.get()).or_else(number);
+        text.map(Label).map_err(|_| "expected text or a number")
     }
 }
 

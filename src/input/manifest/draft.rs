@@ -5,7 +5,9 @@ use std::path::Path;
 use url::Url;
 
 use super::{Manifest, Reading, STATE_FOLDER, is_reserved};
-use crate::download::{Algorithm, Asset, AssetError, Checksum, Lane, Priority};
+use crate::download::{
+    Algorithm, Asset, AssetError, Checksum, Lane, MIRRORS_MAX, NAME_BYTES_MAX, Priority,
+};
 use crate::events::Text;
 use crate::input::{InputError, Problem};
 
@@ -13,6 +15,8 @@ const ASSETS_MAX: usize = 1_000_000;
 const DEPTH_MAX: usize = 32;
 /// Names are joined to every base URL, so a small file could otherwise fill the memory.
 const ADDRESS_MEBIBYTES_MAX: usize = 512;
+/// The most that the HTTP client sends.
+const ADDRESS_BYTES_MAX: usize = 65_534;
 const PROBLEMS_MAX: usize = 20;
 
 /// Reading cannot go on. The reason is in the draft.
@@ -130,14 +134,21 @@ pub(super) fn mistake(cause: impl ToString) -> Problem {
 }
 
 /// A path as people type it, with `\`, `./` or a doubled `/`. What escapes still escapes.
-pub(super) fn name(path: &str) -> Text {
+pub(super) fn name(path: &str) -> Result<Text, Problem> {
+    // The catalogue would say so too, but only once the name had been joined to every mirror.
+    if path.len() > NAME_BYTES_MAX {
+        return Err(mistake(AssetError::TooLong));
+    }
     let root = path.starts_with(['/', '\\']).then_some("");
     let parts = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
-    root.into_iter().chain(parts).collect::<Vec<_>>().join("/").into()
+    Ok(root.into_iter().chain(parts).collect::<Vec<_>>().join("/").into())
 }
 
 /// Reads an address. The problem never quotes the text, which may hold a password.
 pub fn url(text: &str) -> Result<Url, Problem> {
+    if text.len() > ADDRESS_BYTES_MAX {
+        return Err(mistake(format!("an address is over the limit of {ADDRESS_BYTES_MAX} bytes")));
+    }
     match Url::parse(text) {
         Ok(url) if url.has_host() => Ok(url),
         Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
@@ -145,6 +156,15 @@ pub fn url(text: &str) -> Result<Url, Problem> {
         }
         Err(error) => Err(mistake(format!("this is not an address: {error}"))),
     }
+}
+
+/// Adds a mirror's address to those of one file or folder.
+pub(super) fn add_mirror(urls: &mut Vec<Url>, text: &str) -> Result<(), Problem> {
+    if urls.len() == MIRRORS_MAX {
+        return Err(mistake(format!("over the limit of {MIRRORS_MAX} mirrors")));
+    }
+    urls.push(url(text)?);
+    Ok(())
 }
 
 /// The addresses of a name in each of these folders.
@@ -155,7 +175,8 @@ pub(super) fn urls_under(base_urls: &[Url], name: &str) -> Vec<Url> {
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend(name.split('/'));
         }
-        url
+        // Growing doubled its buffer, and a copy has no such slack.
+        url.clone()
     };
     base_urls.iter().map(under).collect()
 }

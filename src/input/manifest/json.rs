@@ -13,8 +13,8 @@ use crate::input::Problem;
 
 #[derive(Deserialize)]
 struct Outline<'a> {
-    format: Option<u64>,
     #[serde(borrow)]
+    format: Option<&'a RawValue>,
     assets: Option<&'a RawValue>,
     #[serde(rename = "packageUrl")]
     package_url: Option<IgnoredAny>,
@@ -22,8 +22,10 @@ struct Outline<'a> {
 
 pub(super) fn read(draft: &mut Draft<'_>) -> Result<(), Stop> {
     let Outline { format, assets, package_url } = whole(draft)?;
+    // In a Cocos manifest, `format` is a studio's own key.
+    let format = format.filter(|_| package_url.is_none()).and_then(|it| it.get().parse().ok());
     let problem = match assets.map(RawValue::get) {
-        _ if format.is_some_and(|format| format > native::FORMAT) => {
+        _ if format > Some(native::FORMAT) => {
             mistake(format!("the manifest's format is newer than {}", native::FORMAT))
                 .help("use a later release of liveops")
         }
@@ -48,14 +50,14 @@ pub(super) fn add_each<'a, T: Deserialize<'a>>(
     mut list: impl FnMut(&str, T) -> Result<Listed, Problem>,
 ) -> Result<(), Stop> {
     let mut stopped = false;
-    let members = Members(|key: &str, member: &'a str| {
+    let read = each_member(assets, |key, member| {
         let added = match object(member) {
             Ok(entry) => draft.add(member, list(key, entry)),
             Err((at, problem)) => draft.refuse(at, problem),
         };
         added.inspect_err(|Stop| stopped = true)
     });
-    match serde_json::Deserializer::from_str(assets.get()).deserialize_any(members) {
+    match read {
         Ok(()) => Ok(()),
         Err(_) if stopped => Err(Stop),
         Err(error) => {
@@ -78,10 +80,26 @@ pub(super) fn base_urls(
 
 /// One address, or a list of them.
 pub(super) fn urls(value: &RawValue) -> Result<Vec<Url>, Problem> {
-    let one = serde_json::from_str(value.get()).map(|one: String| vec![one]);
-    let texts = one.or_else(|_| serde_json::from_str(value.get()));
-    let texts = texts.map_err(|_| mistake("expected an address, or a list of addresses"))?;
-    texts.iter().filter(|text| !text.is_empty()).map(|text| draft::url(text)).collect()
+    let malformed = || mistake("expected an address, or a list of addresses");
+    let mut urls = Vec::new();
+    let mut add = |json: &str| match serde_json::from_str::<String>(json) {
+        Ok(text) if text.is_empty() => Ok(()),
+        Ok(text) => draft::add_mirror(&mut urls, &text),
+        Err(_) => Err(malformed()),
+    };
+    if value.get().starts_with('[') {
+        let mut problem = malformed();
+        let read = each_member(value, |_, member| {
+            add(member).map_err(|found| {
+                problem = found;
+                Stop
+            })
+        });
+        read.map_err(|_| problem)?;
+    } else {
+        add(value.get())?;
+    }
+    Ok(urls)
 }
 
 pub(super) fn no_address() -> Problem {
@@ -104,6 +122,13 @@ fn locate<'a>(text: &'a str, error: &serde_json::Error) -> (&'a str, Problem) {
 }
 
 /// Hands over members one at a time, so that a limit stops the reading, and a repeated key shows.
+fn each_member<'a>(
+    of: &'a RawValue,
+    take: impl FnMut(&str, &'a str) -> Result<(), Stop>,
+) -> serde_json::Result<()> {
+    serde_json::Deserializer::from_str(of.get()).deserialize_any(Members(take))
+}
+
 struct Members<F>(F);
 
 impl<'a, F: FnMut(&str, &'a str) -> Result<(), Stop>> Visitor<'a> for Members<F> {

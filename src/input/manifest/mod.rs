@@ -14,7 +14,8 @@ use url::Url;
 use self::draft::Draft;
 pub(crate) use self::draft::url;
 pub use self::native::{Entry, to_json};
-use super::{InputError, Problem, read_file};
+use super::InputError;
+use super::file::read_text;
 use crate::download::{AssetId, Catalogue, Lane, Priority};
 
 const MEBIBYTES_MAX: u64 = 256;
@@ -54,13 +55,7 @@ pub struct Reading {
 impl Manifest {
     pub fn load(path: impl AsRef<Path>, reading: &Reading) -> Result<Manifest, InputError> {
         let path = path.as_ref();
-        let bytes = read_file(path, MEBIBYTES_MAX)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            let problem = Problem::in_file(path.display(), "is not UTF-8 text");
-            return Err(problem.help("save the manifest as UTF-8, uncompressed").into());
-        }
-        Manifest::from_text(path, &text, reading)
+        Manifest::from_text(path, &read_text(path, MEBIBYTES_MAX)?, reading)
     }
 
     pub fn parse(text: &str, reading: &Reading) -> Result<Manifest, InputError> {

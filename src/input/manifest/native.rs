@@ -52,7 +52,7 @@ pub(super) fn read(draft: &mut Draft<'_>) -> Result<(), Stop> {
 
 impl Entry {
     fn listed(self, base_urls: &[Url]) -> Result<Listed, Problem> {
-        let name = draft::name(&self.name);
+        let name = draft::name(&self.name)?;
         let urls = match &self.urls {
             Some(urls) => json::urls(urls)?,
             None if base_urls.is_empty() => return Err(json::no_address()),
