@@ -73,7 +73,12 @@ impl Downloader {
         let Attempt { id, get, origin, .. } = attempt;
         let credentials = get.credentials && url.origin() == get.url.origin();
         let (transfer, redirects) = (self.next_transfer(), get.redirects + 1);
-        self.send(id, Get { transfer, url, redirects, credentials, ..get }, origin, step);
+        let Get { asset, lane, mirror, .. } = get;
+        let mut get =
+            Get { redirects, credentials, ..Get::plain(transfer, asset, lane, mirror, url) };
+        let mirror = &self.catalogue.mirrors(asset)[usize::from(mirror)];
+        add_conditions(&mut get, &self.jobs[&asset], mirror);
+        self.send(id, get, origin, step);
     }
 
     fn send(&mut self, id: TransferId, get: Get, origin: OriginId, step: &mut Step<'_>) {

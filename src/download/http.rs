@@ -139,7 +139,8 @@ impl Head {
 
     /// An entity tag rules out the date, even when it is weak (RFC 9110, 13.1.5).
     pub(super) fn validator(&self, source: u64) -> Option<Validator> {
-        if let Some(etag) = &self.etag {
+        // Neither is a tag, and `If-None-Match: *` would match every later version too.
+        if let Some(etag) = self.etag.as_ref().filter(|etag| !matches!(etag.as_str(), "" | "*")) {
             let is_strong = etag.starts_with('"');
             return Some(Validator { source, value: etag.clone(), is_etag: true, is_strong });
         }

@@ -7,7 +7,8 @@ use url::Url;
 use super::http::{ContentRange, is_http};
 use super::job::Job;
 use super::record::agree;
-use super::{Asset, Cause, Get, Head, Mirror, Partial, Record};
+use super::{Asset, Cause, Get, Head, Mirror, Partial, Record, Validator};
+use crate::random::Seed;
 use crate::time::{Span, Time};
 
 /// What follows an attempt.
@@ -36,17 +37,45 @@ pub(super) struct Placement {
     pub record: Record,
 }
 
+/// Whom a request asks. Two files may have equal validators (RFC 9110, 8.8.1), so one is good only at
+/// the mirror that gave it, and only while that does not redirect to a different path than it did.
+/// Hosts and queries are left out, since networks vary them from one request to the next.
+#[derive(Clone, Copy)]
+struct Source {
+    mirror: u64,
+    /// A fingerprint of the path that a redirect led to, or else 0.
+    detour: u32,
+}
+
+impl Source {
+    fn of(get: &Get, mirror: &Mirror) -> Source {
+        let detour = if get.redirects == 0 { 0 } else { Seed(0).named(get.url.path()).0 as u32 };
+        Source { mirror: mirror.key, detour }
+    }
+
+    /// What a [`Validator`] stores.
+    fn key(self) -> u64 {
+        self.mirror ^ u64::from(self.detour)
+    }
+
+    fn honours(self, validator: &Validator) -> bool {
+        let fits = |then| then == self.detour || then == 0 || self.detour == 0;
+        u32::try_from(validator.source ^ self.mirror).is_ok_and(fits)
+    }
+}
+
 /// Makes a request resume the job's partial file or revalidate its old one, where that is safe.
 pub(super) fn add_conditions(get: &mut Get, job: &Job, mirror: &Mirror) {
+    let source = Source::of(get, mirror);
     if let Some(Partial { len: len @ 1.., record }) = &job.partial {
-        let strong = record.validator.as_ref().filter(|it| it.is_strong && it.source == mirror.key);
+        let strong = record.validator.as_ref().filter(|it| it.is_strong && source.honours(it));
         if strong.is_some() || record.checksum.is_some() {
             get.range_from = Some(*len);
             get.if_range = strong.map(|validator| validator.value.clone());
             return;
         }
     }
-    match job.cached.as_ref().map(|(_, it)| it).filter(|it| it.source == mirror.key) {
+    match job.cached.as_ref().map(|(_, it)| it).filter(|it| source.honours(it)) {
         Some(etag) if etag.is_etag => get.if_none_match = Some(etag.value.clone()),
         Some(date) => get.if_modified_since = Some(date.value.clone()),
         None => {}
@@ -74,7 +103,8 @@ impl Exchange<'_> {
             301 | 302 | 303 | 307 | 308 => {
                 Err(self.redirect(redirects_max).map_or_else(Next::RuleOut, Next::Redirect))
             }
-            408 | 429 | 500 | 502 | 503 | 504 => {
+            // A 5xx that is not registered, such as a CDN's 522, counts as 500 (RFC 9110, 15).
+            408 | 429 | 500 | 502..=504 | 509 | 512.. => {
                 Err(Next::Retry(Cause::Status(head.status), head.wait(now)))
             }
             status => Err(Next::RuleOut(Cause::Status(status))),
@@ -87,7 +117,8 @@ impl Exchange<'_> {
         let length = self.head.content_length;
         let mut record = self.record(None);
         let same_version = |held: &&Partial| {
-            record.validator.is_some() && held.record.validator == record.validator
+            let both = held.record.validator.as_ref().zip(record.validator.as_ref());
+            both.is_some_and(|(old, new)| self.source().honours(old) && old.value == new.value)
         };
         let seen_before = self.resumed().filter(same_version).and_then(|held| held.record.size);
         let is_slice = self.head.range().is_some_and(|ContentRange { bytes, total }| {
@@ -156,18 +187,22 @@ impl Exchange<'_> {
         Ok(Arc::new(target))
     }
 
+    fn source(&self) -> Source {
+        Source::of(self.get, self.mirror)
+    }
+
     fn resumed(&self) -> Option<&Partial> {
         self.get.range_from.and(self.partial)
     }
 
     /// Exposes a server that ignores `If-Range`.
     fn is_same_version(&self) -> bool {
-        let sent = self.head.validator(self.mirror.key).map(|validator| validator.value);
+        let sent = self.head.validator(self.source().key()).map(|validator| validator.value);
         agree(self.get.if_range.as_ref(), sent.as_ref())
     }
 
     fn record(&self, size: Option<u64>) -> Record {
-        let validator = self.head.validator(self.mirror.key);
+        let validator = self.head.validator(self.source().key());
         Record { size, checksum: self.asset.checksum, tag: self.asset.tag.clone(), validator }
     }
 }

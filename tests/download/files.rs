@@ -40,6 +40,19 @@ fn a_file_replaced_mid_way_is_never_spliced() {
 }
 
 #[test]
+fn a_validator_is_not_shown_to_another_file_that_a_redirect_now_leads_to() {
+    let resumed = |then: &str| {
+        let script = Script::default().on("a", 0, Redirect("/v1/a".into()));
+        let script = script.on("a", 1, Reset(40_000)).on("a", 2, Redirect(then.into()));
+        let mut trial = Trial::new(Stock(vec![bare("a")]), script);
+        trial.ask("a", Lane::Parallel);
+        ranges(trial.close())[3]
+    };
+    assert_eq!(resumed("https://edge2.example/v1/a?signed=2"), Some(40_000));
+    assert_eq!(resumed("/v2/a"), None);
+}
+
+#[test]
 fn a_new_run_fetches_nothing_finished_and_revalidates_the_unhashed_once() {
     let tagged = Stocked { proof: Proof::Tag, ..hashed("tagged") };
     let mut trial =

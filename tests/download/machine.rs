@@ -125,6 +125,15 @@ fn a_fresh_modification_date_is_not_a_strong_validator() {
 }
 
 #[test]
+fn a_star_or_nothing_is_not_an_entity_tag() {
+    for (etag, is_kept) in [("*", false), ("", false), ("\"*\"", true)] {
+        let effects = tell(&mut asking(), head(200, &[("etag", etag)]));
+        let [Effect::Receive(body)] = &effects[..] else { panic!() };
+        assert_eq!(body.record.validator.is_some(), is_kept, "{etag}");
+    }
+}
+
+#[test]
 fn an_error_that_no_retry_cures_fails_the_asset() {
     let disk = Ending::Disk(DiskError::Other("read-only".into()));
     let certificate = Ending::Unusable("bad certificate".into());

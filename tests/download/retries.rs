@@ -104,6 +104,12 @@ fn wrong_content_restarts_on_the_next_mirror_a_bounded_number_of_times() {
 }
 
 #[test]
+fn a_5xx_that_is_not_registered_counts_as_500() {
+    fetch(hashed("a"), Script::default().on("a", 0, Status(522)), Outcome::Verified);
+    fetch(hashed("a"), Script::default().on("a", 0, Status(501)), unobtainable(Cause::Status(501)));
+}
+
+#[test]
 fn a_final_status_goes_to_the_next_mirror() {
     let script = Script::default().on("a", 0, Status(403)).on("a", 1, Status(404));
     let trial = fetch(Stocked { mirrors: 0b111, ..hashed("a") }, script, Outcome::Verified);

@@ -1,6 +1,7 @@
 //! What only the real driver meets: TLS, proxies, credentials and refused connections.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 use std::sync::Arc;
 
 use liveops_sim::world::download::{Fault, Script};
@@ -127,4 +128,17 @@ fn offline_it_retries_gently_and_then_gives_up() {
     );
     assert!(result["errors"].as_u64().unwrap() < 30, "{}", result["errors"]);
     assert!(!format!("{output:?}").contains("hunter"));
+}
+
+#[test]
+fn the_origin_dates_its_responses_and_gives_a_304_no_length() {
+    let rig = Rig::new([file("a")], Script::default().on("a", 0, Fault::Status(304)));
+    let port = rig.roots[0].port().unwrap();
+    let mut socket = std::net::TcpStream::connect(("127.0.0.1", port)).unwrap();
+    socket.write_all(b"GET /a HTTP/1.1\r\nhost: h\r\n\r\n").unwrap();
+    let lines = BufReader::new(socket).lines().map(Result::unwrap);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    assert!(
+        matches!(&head[..], [status, date] if status.contains("304") && date.starts_with("date: "))
+    );
 }

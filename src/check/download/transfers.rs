@@ -135,7 +135,7 @@ impl Run {
             301..=303 | 307 | 308 if sound && redirects < case.limits.redirects_max => {
                 Kind::Redirect
             }
-            408 | 429 | 500 | 502..=504 => Kind::Transient,
+            408 | 429 | 500 | 502..=504 | 509 | 512.. => Kind::Transient,
             _ => Kind::Final,
         };
         (transfer.heard, transfer.response) =

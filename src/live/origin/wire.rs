@@ -1,6 +1,7 @@
 //! HTTP/1.1 written out by the origin itself, since a server library will not break the rules.
 
 use std::io::{self, ErrorKind, Write};
+use std::time::SystemTime;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -47,11 +48,18 @@ impl Wire {
 
     pub async fn write(&mut self, answer: &Answer) -> io::Result<()> {
         let Some(head) = &answer.head else { return Ok(()) };
-        let is_chunked = head.content_length.is_none();
+        // A length on these would be that of the file, not of their body (RFC 9110, 8.6).
+        let has_body = !matches!(head.status, 204 | 304);
+        let is_chunked = has_body && head.content_length.is_none();
         let mut out = Vec::new();
         write!(out, "HTTP/1.1 {} \r\n", head.status)?;
-        for (name, value) in answer.headers() {
+        for (name, value) in
+            answer.headers().filter(|(name, _)| has_body || *name != "content-length")
+        {
             write!(out, "{name}: {value}\r\n")?;
+        }
+        if head.date.is_none() {
+            write!(out, "date: {}\r\n", httpdate::fmt_http_date(SystemTime::now()))?;
         }
         out.extend(if is_chunked { &b"transfer-encoding: chunked\r\n\r\n"[..] } else { b"\r\n" });
         for start in answer.bytes.clone().step_by(PIECE_BYTES as usize) {
