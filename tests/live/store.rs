@@ -159,6 +159,19 @@ fn the_simulated_store_reads_back_what_was_committed() {
 }
 
 #[test]
+fn a_crash_while_the_database_was_being_made_is_rolled_back() {
+    let desk = Desk::new();
+    let dying = rusqlite::Connection::open(desk.path("dying.db")).unwrap();
+    dying.execute_batch("BEGIN; CREATE TABLE half AS SELECT zeroblob(100000)").unwrap();
+    dying.cache_flush().unwrap();
+    for ending in ["db", "db-journal"] {
+        let [from, to] = ["dying", "server"].map(|name| desk.path(&format!("{name}.{ending}")));
+        assert!(std::fs::copy(from, to).unwrap() > 0);
+    }
+    assert_eq!(Store::open(&desk.path("server.db")).unwrap().load().unwrap().0.count(), 0);
+}
+
+#[test]
 fn sqlite_does_too_and_keeps_thirty_days_of_journal_that_can_be_run_again() {
     let desk = Desk::new();
     conforms(&mut Sqlite(desk.path("server.db"), None), 60);

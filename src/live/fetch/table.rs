@@ -44,6 +44,8 @@ impl Table {
         connection.set_db_config(LEAVE_LOG_ALONE, false)?;
         connection.pragma_update(None, "journal_mode", "wal")?;
         connection.pragma_update(None, "synchronous", "full")?;
+        // On macOS a plain sync leaves the bytes in the drive's cache.
+        connection.pragma_update(None, "fullfsync", true)?;
         if format < FORMAT {
             connection.execute_batch(&format!(
                 "BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT"
@@ -126,8 +128,19 @@ fn encode(record: &Record) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use rusqlite::types::Value;
+
     use super::*;
     use crate::download::{Checksum, Validator};
+
+    #[test]
+    fn the_table_is_logged_and_fully_synced() {
+        let folder = tempfile::tempdir().unwrap();
+        let table = Table::open(&folder.path().canonicalize().unwrap().join("table.db")).unwrap();
+        let setting = |name| table.0.pragma_query_value(None, name, |row| row.get(0)).unwrap();
+        let settings: [Value; 3] = ["journal_mode", "synchronous", "fullfsync"].map(setting);
+        assert_eq!(settings, ["wal".to_owned().into(), 2.into(), 1.into()]);
+    }
 
     /// The file stands for what users have on their disks. Never write it again.
     #[test]

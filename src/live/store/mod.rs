@@ -8,6 +8,7 @@ mod schema;
 use std::fs::File;
 use std::path::Path;
 
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as LEAVE_LOG_ALONE;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 
 pub use self::history::History;
@@ -69,21 +70,22 @@ struct Position {
 impl Store {
     /// Opens or creates a database. One that it refuses is left untouched.
     pub fn open(path: &Path) -> Result<Store, StoreError> {
-        if path.exists() {
-            schema::inspect(&read_only(path)?)?;
-        } else {
+        if !path.exists() {
             std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
             // It holds the secret behind every draw, and SQLite's other files copy its mode.
             private_file().open(path)?;
         }
+        // Not read-only even to look, since only a writer can roll back what a crash left half done.
+        let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        connection.set_db_config(LEAVE_LOG_ALONE, true)?;
+        schema::inspect(&connection)?;
         // A file of its own: closing any handle on the database would drop SQLite's locks.
         let lock = private_file().open(path.canonicalize()?.with_added_extension("lock"))?;
         lock.try_lock().map_err(|error| match error {
             std::fs::TryLockError::WouldBlock => StoreError::InUse,
             std::fs::TryLockError::Error(error) => error.into(),
         })?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection = Connection::open_with_flags(path.canonicalize()?, flags)?;
+        connection.set_db_config(LEAVE_LOG_ALONE, false)?;
         schema::prepare(&mut connection)?;
         let position = Position::read(&connection)?;
         Ok(Store { connection, _lock: lock, position })
@@ -183,8 +185,12 @@ impl Position {
 }
 
 fn read_only(path: &Path) -> Result<Connection, StoreError> {
+    connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+}
+
+fn connect(path: &Path, access: OpenFlags) -> Result<Connection, StoreError> {
     // An absolute path, so that a name such as `file:x` or `:memory:` is only a name.
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let flags = access | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     Ok(Connection::open_with_flags(path.canonicalize()?, flags)?)
 }
 

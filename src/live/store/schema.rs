@@ -1,11 +1,10 @@
 //! The tables of a database, and its format version.
 
-use std::io::Read;
 use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::StoreError;
+use super::{StoreError, read_only};
 
 /// The version of the tables, of the records in them and of the journal.
 pub const DATABASE_FORMAT: u32 = 1;
@@ -38,11 +37,17 @@ const SETTINGS: &str = "
 
 /// Whether a file is SQLite's, as opposed to text.
 pub fn is_database(path: &Path) -> bool {
-    let mut header = [0; 16];
+    // SQLite is asked, since closing a handle of our own would drop this process's locks on the file.
+    let has_pages = |connection: Connection| {
+        let pages = connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0));
+        pages.map_or_else(|error| !is_not_sqlite(&error), |pages| pages > 0)
+    };
     // Reading from a pipe would use up the text that it holds.
-    path.is_file()
-        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
-        && header == *b"SQLite format 3\0"
+    path.is_file() && read_only(path).is_ok_and(has_pages)
+}
+
+fn is_not_sqlite(error: &rusqlite::Error) -> bool {
+    error.sqlite_error_code() == Some(ErrorCode::NotADatabase)
 }
 
 /// `false` for a database with nothing in it yet.
@@ -56,9 +61,7 @@ pub(super) fn inspect(connection: &Connection) -> Result<bool, StoreError> {
         Ok((APPLICATION_ID, format, _)) if format > DATABASE_FORMAT => {
             Err(StoreError::Newer(format))
         }
-        Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
-            Err(error.into())
-        }
+        Err(error) if !is_not_sqlite(&error) => Err(error.into()),
         _ => Err(StoreError::Foreign),
     }
 }
@@ -82,4 +85,27 @@ pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
 pub(super) fn secret(connection: &Connection) -> Result<[u8; 32], StoreError> {
     Ok(connection
         .query_row("SELECT value FROM meta WHERE name = 'secret'", [], |row| row.get(0))?)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    /// Without its lock, another program could delete the log from under an open database.
+    #[test]
+    fn asking_whether_a_file_is_a_database_leaves_its_locks_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let [database, text] = ["server.db", "text"].map(|name| folder.path().join(name));
+        let _open = crate::live::Store::open(&database).unwrap();
+        assert!(is_database(&database));
+        let inode = format!(":{} ", database.metadata().unwrap().ino());
+        assert!(std::fs::read_to_string("/proc/locks").unwrap().contains(&inode));
+
+        for contents in ["", "x", "timezone = 'UTC'"] {
+            std::fs::write(&text, contents).unwrap();
+            assert!(!is_database(&text), "{contents:?}");
+        }
+    }
 }
