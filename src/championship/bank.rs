@@ -39,6 +39,9 @@ impl Bank {
         let mut bank = Bank { house: stored.get(HOUSE, 0, 0)?.unwrap_or(0), ..Bank::default() };
         for record in stored.scan(BALANCES) {
             let (_, player, coins) = record?;
+            if coins > BALANCE_MAX {
+                return Err(stored.error(format_args!("player {player}: damaged balance")));
+            }
             bank.balances.insert(PlayerId(player), coins);
         }
         for record in stored.scan(ORDERS) {
@@ -92,7 +95,7 @@ impl Bank {
     }
 
     pub fn pay_house(&mut self, coins: u64, tx: &mut Tx<'_>) {
-        self.house += coins;
+        self.house = self.house.saturating_add(coins);
         tx.put(HOUSE, 0, 0, &self.house);
     }
 

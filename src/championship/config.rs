@@ -95,7 +95,7 @@ impl From<super::TimetableError> for RuleError {
     }
 }
 
-fn check(rules: &Rules) -> Result<(), RuleError> {
+pub(super) fn check(rules: &Rules) -> Result<(), RuleError> {
     let require = |key: &str, holds: bool, wanted: std::fmt::Arguments<'_>| match holds {
         true => Ok(()),
         false => Err(RuleError { key: key.into(), cause: text!("it must be {wanted}") }),

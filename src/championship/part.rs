@@ -116,7 +116,7 @@ impl Part for Championship {
     fn boot(&mut self, stored: Stored<'_>, tx: &mut Tx<'_>) -> Result<(), RecordError> {
         self.seasons.load(stored, tx)?;
         self.bank = Bank::load(stored)?;
-        self.contests = contest::load(stored, &mut self.seasons.all)?;
+        self.contests = contest::load(stored, &mut self.seasons.all, tx)?;
         self.plan(self.contests.keys().copied().collect::<Vec<_>>());
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::tables::{EDITS, NEXT_SEASON_FROM, SEASONS};
-use super::{Config, Draws, Timetable, messages};
+use super::{Config, Draws, Timetable, config, messages};
 use crate::events::championship::{Answer, Dates, Refusal, Rules, SeasonId, Step};
 use crate::events::{ChampionshipEvent, PlayerId, Text, text};
 use crate::lookup::Lookup;
@@ -20,6 +20,14 @@ pub(super) struct Terms {
     pub dates: Dates,
     pub rules: Rules,
     pub draws: Draws,
+}
+
+impl Terms {
+    fn are_playable(&self) -> bool {
+        let Dates { reminders, rounds, .. } = &self.dates;
+        config::check(&self.rules).is_ok()
+            && [reminders.len(), rounds.len()] == [self.rules.seats.ilog2() as usize; 2]
+    }
 }
 
 #[derive(Debug)]
@@ -61,6 +69,9 @@ impl Seasons {
         self.next = self.timetable.next_season(self.next_from, tx.now());
         for record in stored.scan(SEASONS) {
             let (_, season, terms) = record?;
+            if !terms.are_playable() {
+                return Err(stored.error(format_args!("season {season}: damaged rules or dates")));
+            }
             self.all.insert(SeasonId(season), Season { terms, zones: Lookup::default() });
         }
         tx.emit(ChampionshipEvent::Timetable { steps: self.timetable.expressions() });

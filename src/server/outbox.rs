@@ -29,10 +29,21 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub fn load(stored: Stored<'_>) -> Result<Outbox, RecordError> {
-        Ok(Outbox {
-            acknowledged: stored.get(OUTBOX_ACKNOWLEDGED, 0, 0)?.unwrap_or(0),
-            waiting: stored.scan(MESSAGES).map(|record| Ok(record?.2)).collect::<Result<_, _>>()?,
-        })
+        let acknowledged = stored.get(OUTBOX_ACKNOWLEDGED, 0, 0)?.unwrap_or(0);
+        let damaged = |after| stored.error(format_args!("the outbox is damaged after {after}"));
+        if i64::try_from(acknowledged).is_err() {
+            return Err(damaged(0));
+        }
+        let mut outbox = Outbox { acknowledged, waiting: VecDeque::new() };
+        for record in stored.scan(MESSAGES) {
+            let (_, position, message) = record?;
+            // Past a gap, the next message would be stored over one that is waiting.
+            if position != outbox.end() + 1 {
+                return Err(damaged(outbox.end()));
+            }
+            outbox.waiting.push_back(message);
+        }
+        Ok(outbox)
     }
 
     pub fn waiting(&self) -> impl ExactSizeIterator<Item = &Message> {

@@ -3,3 +3,4 @@
 mod checks;
 mod clock;
 mod commits;
+mod damage;

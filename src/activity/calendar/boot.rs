@@ -57,6 +57,10 @@ impl Calendar {
         for mut occurrence in self.load_occurrences(stored)?.into_values() {
             let Life { activity, occurrence: id, stage, .. } = occurrence.life;
             let (track, shared) = self.track_mut(activity);
+            let in_order = track.occurrences.back().is_none_or(|last| last.life.occurrence < id);
+            if !in_order || id.first_start() >= track.marks.spent_before {
+                return Err(stored.error(format_args!("activity {activity}: damaged occurrences")));
+            }
             shared.next_serial = occurrence.serial.saturating_add(1);
             shared.clearing.extend((stage == Stage::Clearing).then_some((activity, id)));
             occurrence.plan(shared);

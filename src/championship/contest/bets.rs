@@ -124,6 +124,14 @@ impl Contest {
         Worked::BookClosed { round, remainder }
     }
 
+    /// Takes back how far a book was settled, unless its bets would not have paid that much.
+    pub(super) fn restore_settled(&mut self, round: u16, settled: Settled) -> bool {
+        let bets = self.books.get(&round).into_iter().flat_map(|book| &book.bets);
+        let paid = bets.take_while(|(player, _)| Some(**player) <= settled.through);
+        paid.map(|(_, bet)| self.payout(round, *bet)).sum::<u64>() == settled.paid_out
+            && self.books.get_mut(&round).map(|book| book.settled = settled).is_some()
+    }
+
     /// What a bet on a round that has ended pays.
     pub(super) fn payout(&self, round: u16, bet: Bet) -> u64 {
         let (cup, series) = self.series_of(bet.on, round).expect("bets are on real series");

@@ -12,7 +12,7 @@ use crate::championship::tables::{
 };
 use crate::events::PlayerId;
 use crate::events::championship::{ContestId, SeasonId};
-use crate::machine::{RecordError, Stored, Table};
+use crate::machine::{RecordError, Stored, Table, Tx};
 
 type Contests = BTreeMap<ContestId, Contest>;
 
@@ -20,10 +20,11 @@ type Contests = BTreeMap<ContestId, Contest>;
 pub(in crate::championship) fn load(
     stored: Stored<'_>,
     seasons: &mut BTreeMap<SeasonId, Season>,
+    tx: &Tx<'_>,
 ) -> Result<Contests, RecordError> {
     let mut loader = Loader { stored, seasons, contests: Contests::new() };
     loader.phases()?;
-    loader.entrants()?;
+    loader.entrants(tx)?;
     loader.results()?;
     loader.bets()?;
     let contests = loader.contests;
@@ -51,7 +52,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn entrants(&mut self) -> Result<(), RecordError> {
+    fn entrants(&mut self, tx: &Tx<'_>) -> Result<(), RecordError> {
         self.each(ENTRANTS, "entrants", |contest, _, (_, player), ()| {
             contest.entrants.push(PlayerId(player));
             true
@@ -69,6 +70,11 @@ impl Loader<'_> {
                 contest.field.push(snapshot);
             }
             fits
+        })?;
+        self.each(PHASES, "entrants", |Contest { entrants, .. }, _, _, _| {
+            !entrants.is_empty()
+                && entrants.is_sorted_by(|a, b| a < b)
+                && entrants.iter().all(|player| tx.player(*player).is_some())
         })
     }
 
@@ -79,21 +85,28 @@ impl Loader<'_> {
         self.each(SLOTS, "seats", |contest, terms, (_, board), slots| {
             board == contest.cups.len() as u64 && contest.restore_seats(&slots, terms)
         })?;
-        self.each(GAMES, "games", |contest, _, _, (board, games)| {
-            let cup = contest.cups.get_mut(board as usize);
+        self.each(GAMES, "games", |contest, terms, _, (board, games)| {
+            let numbered = games.iter().all(|game| game.number < 2 * terms.rules.wins);
+            let cup = contest.cups.get_mut(board as usize).filter(|_| numbered);
             cup.is_some_and(|cup| games.into_iter().all(|game| cup.restore(game)))
         })?;
         // A round of byes leaves no games behind, so only the phase says that it has ended.
-        self.each(PHASES, "phase", |contest, terms, _, _| contest.restore_rounds(terms))
+        self.each(PHASES, "phase", |contest, terms, _, _| {
+            contest.phase_fits(terms) && contest.restore_rounds(terms)
+        })
     }
 
     fn bets(&mut self) -> Result<(), RecordError> {
-        self.each(BETS, "bets", |contest, _, (round, player), bet| {
-            contest.books.entry(round).or_default().add(PlayerId(player), bet);
-            contest.series_of(bet.on, round).is_some()
+        self.each(BETS, "bets", |contest, terms, (round, player), bet| {
+            let fits = (1..=terms.rules.stake_max).contains(&bet.stake)
+                && contest.series_of(bet.on, round).is_some();
+            if fits {
+                contest.books.entry(round).or_default().add(PlayerId(player), bet);
+            }
+            fits
         })?;
         self.each(SETTLED, "bets", |contest, _, (round, _), settled| {
-            contest.books.get_mut(&round).map(|book| book.settled = settled).is_some()
+            contest.restore_settled(round, settled)
         })
     }
 
@@ -130,20 +143,46 @@ impl Contest {
         if self.qualifiers.is_empty() {
             self.current_qualifier(terms);
         }
-        let complete = self.field.len() == self.entrants.len();
-        let qualifier = self.qualifiers.last_mut().filter(|_| complete);
+        let fits = self.field.len() == self.entrants.len()
+            && slice.fights.iter().all(|fight| fight.a != fight.b);
+        let qualifier = self.qualifiers.last_mut().filter(|_| fits);
         qualifier.is_some_and(|it| it.restore(slice.bye, &slice.fights, slice.rules_version))
     }
 
     fn restore_seats(&mut self, slots: &[Option<PlayerId>], terms: &Terms) -> bool {
         let fits = self.cups.len() < 2
             && slots.len() == terms.rules.seats as usize
-            && self.current_qualifier(terms).stage().is_none();
+            && self.field.len() == self.entrants.len()
+            && self.current_qualifier(terms).stage().is_none()
+            && self.has_qualified(slots);
         if fits {
             let board = self.current_qualifier(terms).board();
             self.cups.push(Cup::seated(board, terms.rules.wins, self.draws, slots));
         }
         fits
+    }
+
+    /// Whether these are the players whom the next board's qualifier seated.
+    fn has_qualified(&self, slots: &[Option<PlayerId>]) -> bool {
+        let mut players: Vec<_> = slots.iter().flatten().collect();
+        players.sort_unstable();
+        let seated = self.qualifiers[self.cups.len()].seated();
+        seated.iter().map(|entrant| &self.entrants[entrant.index()]).eq(players)
+    }
+
+    /// Whether what the phase counts is there to be counted.
+    fn phase_fits(&self, terms: &Terms) -> bool {
+        let among_entrants = |count: u32| count as usize <= self.entrants.len();
+        match self.phase {
+            Phase::SigningUp => self.field.is_empty(),
+            Phase::Mailing { mailed } => self.field.is_empty() && among_entrants(mailed),
+            Phase::Cup(cursor) => {
+                usize::from(cursor.round) <= terms.dates.rounds.len()
+                    && cursor.game <= 2 * terms.rules.wins
+            }
+            Phase::Paying { paid, .. } => among_entrants(paid),
+            Phase::Qualifying | Phase::Releasing { .. } | Phase::Over { .. } => true,
+        }
     }
 
     fn restore_rounds(&mut self, terms: &Terms) -> bool {
