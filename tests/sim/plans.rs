@@ -22,6 +22,14 @@ fn a_written_out_plan_gives_the_run_that_its_seed_gave() {
 }
 
 #[test]
+fn so_it_does_for_a_scenario_without_activities() {
+    let (harness, drawn) = (Harness::standard(), scenario("players.count = 20\nfaults.crash = 9"));
+    let written = harness.explicit(&drawn, 1).unwrap();
+    assert!(written.get("at").is_some());
+    assert_eq!(simulate(&harness, &written, 1).0.digest, simulate(&harness, &drawn, 1).0.digest);
+}
+
+#[test]
 fn taking_out_players_leaves_the_others_as_they_were() {
     let orders_of_seven = |players: &str| {
         let (_, trace) = simulate(&harness(Flaw::None), &scenario(players), 5);

@@ -6,9 +6,12 @@ mod operator;
 mod players;
 mod verbs;
 
+use strum::VariantNames;
+
 pub(crate) use self::flaky::Flaky;
 use self::operator::Operator;
 use self::players::Players;
+use self::verbs::Verb;
 use super::Setup;
 use crate::activity::{Rows, Rules};
 use crate::input::Scenario;
@@ -21,7 +24,7 @@ pub(crate) fn install(rules: &Rules, rows: &Rows, scenario: &Scenario, setup: &m
     setup.behaviour("activity operator", Operator::default());
     verbs::install(rules, rows, setup);
     edits::install(rows, setup);
-    if rows.iter().len() == 0 && scenario.document.get("at").is_none() {
+    if rows.iter().len() == 0 && !has_edits(scenario) {
         return;
     }
     setup.behaviour("activities", Players::new(rows));
@@ -35,4 +38,11 @@ pub(crate) fn install(rules: &Rules, rows: &Rows, scenario: &Scenario, setup: &m
             setup.edges(row.hook_times(hook, from, until, dates).take(EDGES_MAX));
         }
     }
+}
+
+/// Other steps do not count: a run must not change when its drawn faults are written out as steps.
+fn has_edits(scenario: &Scenario) -> bool {
+    let steps = scenario.document.get("at").and_then(toml::Value::as_array);
+    let mut verbs = steps.into_iter().flatten().filter_map(|step| step.get("do")?.as_str());
+    verbs.any(|verb| Verb::VARIANTS.contains(&verb))
 }
