@@ -12,10 +12,6 @@ use crate::time::{Span, Time, Zone};
 /// Past this many logins a run would take hours.
 const VISITS_MAX: f64 = 1e9;
 
-/// The years that schedule expressions cover.
-const EARLIEST: Time = Time::EPOCH;
-const LATEST: Time = Time::from_secs(7_258_118_400);
-
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub document: Document,
@@ -57,7 +53,7 @@ impl Scenario {
         let start: String = required(&document, "start", "\"2027-03-01 00:00\"")?;
         let start = read_time(&zone, "start", &start)?;
         let duration: Span = required(&document, "duration", "\"9d\"")?;
-        let longest = Span::LIMIT.min(LATEST - start);
+        let longest = Span::LIMIT.min(Time::SCHEDULABLE.end - start);
         Problem::unless_within("duration", duration, Span::from_millis(1)..=longest)?;
 
         let server: ServerSection = document.read("server")?.unwrap_or_default();
@@ -157,7 +153,7 @@ fn required<T: DeserializeOwned>(
 
 fn read_time(zone: &Zone, key: &str, text: &str) -> Result<Time, Problem> {
     let time = zone.parse(text).map_err(|error| Problem::at(key, error))?;
-    if !(EARLIEST..LATEST).contains(&time) {
+    if !Time::SCHEDULABLE.contains(&time) {
         return Err(Problem::at(key, format!("{text:?} is out of range"))
             .help("use the years 1970 to 2199"));
     }

@@ -1,7 +1,7 @@
 //! Points on the wall clock and on the monotonic clock.
 
 use std::fmt;
-use std::ops::{Add, AddAssign, Sub};
+use std::ops::{Add, AddAssign, Range, Sub};
 use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
@@ -20,6 +20,9 @@ impl Time {
     pub const EPOCH: Time = Time(0);
     /// The start of the year 9999: later than anything that can be scheduled, and still printable.
     pub const MAX: Time = Time::from_secs(253_370_764_800);
+
+    /// The years 1970 to 2199 in UTC, in which things can be scheduled.
+    pub(crate) const SCHEDULABLE: Range<Time> = Time::EPOCH..Time::from_secs(7_258_118_400);
 
     pub const fn from_micros(micros: i64) -> Time {
         Time(micros)

@@ -14,6 +14,9 @@ use super::{Local, SECS_PER_DAY, Span, Time, TimeError, WEEKDAY_NAMES, Written, 
 static LOADED: RwLock<BTreeMap<String, &'static Periods>> = RwLock::new(BTreeMap::new());
 static UTC: LazyLock<Periods> = LazyLock::new(|| Periods::new(TimeZone::UTC));
 
+/// Twice the longest name.
+const NAME_BYTES_MAX: usize = 64;
+
 /// An IANA time zone. Cloning copies a pointer.
 ///
 /// A reading that daylight saving skips means the instant of the change, and one that it repeats
@@ -118,13 +121,26 @@ impl Zone {
 }
 
 fn unknown_zone(name: &str, key: &str) -> TimeError {
-    let city = format!("/{}", key.rsplit('/').next().unwrap_or(key).replace(' ', "_"));
-    let same_city = TimeZoneDatabase::bundled()
-        .available()
-        .map(|zone| zone.to_string())
-        .find(|zone| zone.to_ascii_lowercase().ends_with(&city));
-    let example = same_city.as_deref().unwrap_or("Asia/Shanghai");
-    TimeError(format!("{name:?} is not a time zone; use an IANA name such as {example}"))
+    TimeError(match nearest_zone(key) {
+        Some(zone) => format!("{name:?} is not a time zone; did you mean {zone}?"),
+        None => format!("{name:?} is not a time zone; use an IANA name such as Asia/Shanghai"),
+    })
+}
+
+/// The zone whose city is a slip or two away. An offset has none: `Etc/GMT+8` is eight hours behind.
+fn nearest_zone(key: &str) -> Option<String> {
+    let city = |name: &str| name.rsplit('/').next().unwrap_or(name).replace(' ', "_");
+    let given = city(key);
+    if key.len() > NAME_BYTES_MAX || given.contains(|letter: char| letter.is_ascii_digit()) {
+        return None;
+    }
+    let database = TimeZoneDatabase::bundled();
+    let slips = database.available().map(|zone| {
+        let known = zone.as_str().to_ascii_lowercase();
+        let whole = strsim::osa_distance(key, &known);
+        (whole.min(strsim::osa_distance(&given, &city(&known))), whole, zone.to_string())
+    });
+    slips.min().filter(|(slips, ..)| *slips <= (given.len() / 4).min(2)).map(|(.., zone)| zone)
 }
 
 impl FromStr for Zone {

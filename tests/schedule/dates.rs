@@ -77,7 +77,19 @@ fn a_skipped_time_means_the_change_and_a_repeated_one_its_first_pass() {
 fn a_zone_is_found_in_any_case_and_suggested_by_its_city() {
     assert_eq!(Zone::named(" europe/BERLIN ").unwrap().name(), "Europe/Berlin");
     assert_eq!(Zone::named("utc"), Ok(Zone::utc()));
-    assert!(Zone::named("New York").unwrap_err().to_string().contains("America/New_York"));
+    let refusal = |name| Zone::named(name).unwrap_err().to_string();
+    for (typed, meant) in [
+        ("New York", "America/New_York"),
+        ("Europe/Berln", "Europe/Berlin"),
+        ("Asia/Tokoy", "Asia/Tokyo"),
+        ("Erope/London", "Europe/London"),
+    ] {
+        assert!(refusal(typed).ends_with(&format!("did you mean {meant}?")), "{typed}");
+    }
+    // Etc/GMT+8 is in the Pacific.
+    for unlike_any in ["GMT+8", "UTC+8", "CST", "Mars/Olympus"] {
+        assert!(refusal(unlike_any).ends_with("such as Asia/Shanghai"), "{unlike_any}");
+    }
 }
 
 #[test]
