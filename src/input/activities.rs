@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 
 use super::{InputError, Problem, Scenario, decode, table};
-use crate::activity::{ActivityId, Row, RowSpec, Rules};
+use crate::activity::{ActivityId, ROWS_MAX, Row, RowSpec, Rules};
 use crate::events::Text;
 use crate::lookup::LookupSet;
 
@@ -23,6 +23,7 @@ pub fn read(scenario: &Scenario, rules: &Rules) -> Result<(Vec<Row>, Vec<Problem
     }
     let mut ids: LookupSet<ActivityId> = all.iter().map(Row::id).collect();
     let written = rows("activity", scenario.section("activity")?.unwrap_or_default())?;
+    Problem::unless_within("activity", all.len() + written.len(), 0..=ROWS_MAX)?;
     for (index, spec) in written.iter().enumerate() {
         let at =
             |column: &str, cause: String| Problem::at(format!("activity[{index}].{column}"), cause);
@@ -62,7 +63,9 @@ pub(crate) fn row(mut table: Table) -> Result<RowSpec, Problem> {
     let mut spec = RowSpec { id: ActivityId(id), ..RowSpec::default() };
     cells(table)?.iter().for_each(|(column, cell)| spec.set(column, cell));
     let like = |key: &str, column: &str| {
-        strsim::normalized_damerau_levenshtein(key, column) >= LIKENESS_MAX
+        // Comparing takes memory for each pair of letters.
+        key.len() <= 2 * column.len()
+            && strsim::normalized_damerau_levenshtein(key, column) >= LIKENESS_MAX
     };
     match spec.other.keys().find(|key| RowSpec::COLUMNS.iter().any(|column| like(key, column))) {
         Some(key) => Err(Problem::at(key.as_str(), "unknown key").suggest(key, RowSpec::COLUMNS)),

@@ -7,12 +7,15 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use super::{InputError, Problem, read_file};
+use super::file::read_text;
+use super::{InputError, Problem, decode};
 
 const MEBIBYTES_MAX: u64 = 64;
 /// What messages call a scenario that was given as text.
 const NO_FILE: &str = "(scenario)";
+/// Of a key that is set. The TOML parser has a limit of its own.
 const KEY_DEPTH_MAX: usize = 16;
+const INCLUDES_MAX: usize = 64;
 
 /// The keys of a scenario, not yet checked.
 ///
@@ -47,6 +50,8 @@ impl Document {
         includes.iter().try_for_each(|assignment| document.assign(assignment))?;
         let included: Option<Vec<PathBuf>> =
             document.read("include").map_err(|problem| document.locate(problem.into()))?;
+        Problem::unless_within("include", included.as_ref().map_or(0, Vec::len), 0..=INCLUDES_MAX)
+            .map_err(|problem| document.locate(problem.into()))?;
         document.remove("include");
         for name in included.iter().flatten().rev() {
             // A path on the command line is relative to the working directory.
@@ -77,13 +82,7 @@ impl Document {
     }
 
     fn load_alone(path: impl AsRef<Path>) -> Result<Document, InputError> {
-        let bytes = read_file(path.as_ref(), MEBIBYTES_MAX)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            let problem = Problem::in_file(path.as_ref().display(), "is not UTF-8 text");
-            return Err(problem.help("a scenario is a TOML file, saved as UTF-8").into());
-        }
-        Document::from_text(path.as_ref(), &text)
+        Document::from_text(path.as_ref(), &read_text(path.as_ref(), MEBIBYTES_MAX)?)
     }
 
     /// Files that it names are relative to the working directory.
@@ -93,7 +92,7 @@ impl Document {
 
     fn from_text(path: &Path, text: &str) -> Result<Document, InputError> {
         let mut keys: Table = text.parse().map_err(|error: toml::de::Error| {
-            let line = line_at(text, error.span().map_or(0, |span| span.start));
+            let line = Lines::of(text).at(error.span().map_or(0, |span| span.start));
             Problem::in_file(format!("{}:{line}", path.display()), error.message())
                 .help("this is TOML: `key = value`, with text, times and lengths of time in quotes")
         })?;
@@ -194,6 +193,7 @@ impl Document {
     /// Gives each problem the file and line of its key.
     pub fn locate(&self, mut error: InputError) -> InputError {
         let spanned = DeTable::parse(&self.text).ok();
+        let lines = Lines::of(&self.text);
         for problem in error.0.iter_mut().filter(|problem| problem.place.is_none()) {
             let wanted = segments(&problem.key);
             let (found, offset) =
@@ -204,52 +204,11 @@ impl Document {
             });
             problem.place = Some(match assigned {
                 Some(_) => "--set".to_owned(),
-                None => format!("{}:{}", self.path.display(), line_at(&self.text, offset)),
+                None => format!("{}:{}", self.path.display(), lines.at(offset)),
             });
         }
         error
     }
-}
-
-/// Reads a value as a `T`. The problem's key is relative to the value.
-pub fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Problem> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = error.path().to_string();
-        let key = path.trim_start_matches('.');
-        let message = error.inner().message();
-        // Serde quotes the unknown name, and then each name that it knows, in backticks.
-        let mut names = message.split('`').skip(1).step_by(2);
-        match (message.split(" `").next(), names.next()) {
-            (Some("unknown field"), Some(given)) => {
-                let key = if key.is_empty() { given } else { key };
-                Problem::at(key, "unknown key").suggest(given, names)
-            }
-            (Some("unknown variant"), Some(given)) => {
-                Problem::at(key, format!("unknown value `{given}`")).suggest(given, names)
-            }
-            (Some("missing field"), Some(name)) => {
-                Problem::at(key, format!("`{name}` is missing")).help(format!("add `{name} = ...`"))
-            }
-            _ => Problem::at(key, in_plain_words(message)),
-        }
-    })
-}
-
-fn in_plain_words(message: &str) -> String {
-    let Some((found, expected)) = message.rsplit_once(", expected ") else {
-        return message.to_owned();
-    };
-    let expected = match expected {
-        "u8" => "a whole number from 0 to 255",
-        "u16" => "a whole number from 0 to 65535",
-        "u32" => "a whole number from 0 to 4294967295",
-        "u64" | "usize" => "a whole number, 0 or more",
-        "f64" => "a number",
-        "a string" => "text in quotes",
-        other if other.starts_with("struct ") => "a section of keys",
-        other => other,
-    };
-    format!("{found}; write {expected}")
 }
 
 /// `a.b[2]."c.d"` is `a`, `b`, `2` and `c.d`.
@@ -291,8 +250,17 @@ fn fill_in(table: &mut Table, defaults: Table) {
     }
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+/// Where a text's line breaks are, so that a problem on every line does not count them all again.
+struct Lines(Vec<usize>);
+
+impl Lines {
+    fn of(text: &str) -> Lines {
+        Lines(text.match_indices('\n').map(|(offset, _)| offset).collect())
+    }
+
+    fn at(&self, offset: usize) -> usize {
+        1 + self.0.partition_point(|&end| end < offset)
+    }
 }
 
 /// A TOML date means the same as its text in quotes.

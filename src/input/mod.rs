@@ -2,6 +2,7 @@
 
 pub(crate) mod activities;
 pub(crate) mod championship;
+mod decode;
 mod document;
 pub mod downloads;
 mod file;
@@ -14,8 +15,8 @@ mod sections;
 pub mod table;
 pub mod thresholds;
 
+pub(crate) use decode::decode;
 pub use document::Document;
-pub(crate) use document::decode;
 pub(crate) use file::read_file;
 pub(crate) use incident::INCIDENT_FORMAT;
 pub use incident::IncidentNote;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// A message may quote its input, which may be a whole file on one line.
+const SHOWN_BYTES_MAX: usize = 4_096;
+
 /// One mistake in an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
@@ -34,7 +37,7 @@ impl Problem {
     #[must_use]
     pub fn suggest<'a>(self, given: &str, choices: impl IntoIterator<Item = &'a str>) -> Problem {
         let choices: Vec<&str> = choices.into_iter().collect();
-        let given: String = given.to_lowercase().chars().take(64).collect();
+        let given: String = given.chars().take(64).flat_map(char::to_lowercase).collect();
         let likeness = |choice: &str| strsim::jaro_winkler(&given, &choice.to_lowercase());
         match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) if likeness(nearest) > 0.75 => {
@@ -75,12 +78,22 @@ impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for context in [self.place.as_deref().unwrap_or(""), &self.key] {
             if !context.is_empty() {
-                write!(formatter, "{}: ", printable(context))?;
+                write!(formatter, "{}: ", brief(context))?;
             }
         }
-        formatter.write_str(&printable(&self.cause))?;
+        formatter.write_str(&brief(&self.cause))?;
         self.help.iter().try_for_each(|help| write!(formatter, "\n  help: {}", printable(help)))
     }
+}
+
+/// Printable text, without its middle if it is too long to read.
+fn brief(text: &str) -> String {
+    if text.len() <= SHOWN_BYTES_MAX {
+        return printable(text);
+    }
+    let head = &text[..text.floor_char_boundary(SHOWN_BYTES_MAX / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - SHOWN_BYTES_MAX / 2)..];
+    format!("{} [...] {}", printable(head), printable(tail))
 }
 
 /// Text from a file, with control characters escaped so that it cannot drive a terminal.

@@ -11,7 +11,7 @@ use crate::events::Latency;
 use crate::time::{Span, Time};
 use crate::world::Clock;
 
-/// The tools that read these files expect milliseconds.
+/// Plotters expect text in milliseconds. The encoded histograms of a log keep their microseconds.
 const MICROS_PER_UNIT: f64 = 1_000.0;
 const TICKS_PER_HALF_DISTANCE: f64 = 5.0;
 

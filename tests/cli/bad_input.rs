@@ -92,6 +92,10 @@ fn files_that_are_not_scenarios() {
         .run(&["run", "s.toml"])
         .exits(2)
         .says("s.toml:1");
+    desk.write("s.toml", format!("include = {:?}", ["t.toml"; 65]));
+    desk.run(&["run", "s.toml"]).exits(2).says("s.toml:1: include: 65 is out of range");
+    desk.write("s.toml", format!("{HEAD}'{}' = 1", "é".repeat(100_000)));
+    assert!(desk.run(&["run", "s.toml"]).exits(2).says("é: unknown key").err.len() < 5_000);
     std::fs::File::create(desk.path("s.toml")).unwrap().set_len(1 << 40).unwrap();
     desk.run(&["run", "s.toml"]).exits(2).says("over the limit of 64 MiB");
 }

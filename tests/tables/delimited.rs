@@ -105,8 +105,11 @@ fn what_is_passed_over_is_warned_of() {
 }
 
 #[test]
-fn too_many_rows_are_refused() {
-    assert_like(errors("id,start,end\n".to_owned() + &"1\n".repeat(500_000)), &["500000 rows"]);
+fn a_table_past_a_limit_is_refused() {
+    let with = |body: String| errors(format!("id,start,end{body}"));
+    assert_like(with("\n1".repeat(1_000_000)), &["1000000 rows"]);
+    assert_like(with(",a".repeat(16_382)), &["16384 columns"]);
+    assert_like(with(format!("\n{}", ",".repeat(17 << 20))), &["row 2: ...16 MiB a row"]);
 }
 
 proptest! {

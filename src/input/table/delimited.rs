@@ -1,11 +1,12 @@
 //! CSV and its relatives, in whatever encoding they were saved.
 
+use std::io::{Read, Take};
 use std::iter;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::header::{self, LINES_ABOVE_MAX};
-use super::limits::Tally;
+use super::limits::{ROW_BYTES_MAX, Tally, over};
 use super::sheet::{Line, Sheet, trimmed};
 use super::{Column, Place, Remark};
 
@@ -14,10 +15,14 @@ pub(super) const DELIMITERS: [u8; 4] = *b"|\t;,";
 
 pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Remark> {
     let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
-    // The delimiter is the one under which a header shows.
+    // The delimiter is the one under which a header shows, or else an error that may hide it.
     let clarity = |&delimiter: &u8| {
-        let top = lines(&text, delimiter).take(LINES_ABOVE_MAX + 1).map_while(Result::ok);
-        top.map(|line| header::required_names(&line)).max()
+        let mut names = 0;
+        for line in lines(&text, delimiter).take(LINES_ABOVE_MAX + 1) {
+            let Ok(line) = line else { return (names, true) };
+            names = names.max(header::required_names(&line));
+        }
+        (names, false)
     };
     let delimiter = DELIMITERS.into_iter().max_by_key(clarity).unwrap_or(b',');
     let lines = lines(&text, delimiter).collect::<Result<_, _>>()?;
@@ -50,7 +55,7 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line, Remark>
     builder.delimiter(delimiter).has_headers(false).flexible(true);
     let mut records = Records {
         text,
-        reader: builder.from_reader(text.as_bytes()),
+        reader: builder.from_reader(text.as_bytes().take(0)),
         record: csv::StringRecord::new(),
         number: 0,
         tally: Tally::default(),
@@ -60,7 +65,7 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line, Remark>
 
 struct Records<'a> {
     text: &'a str,
-    reader: csv::Reader<&'a [u8]>,
+    reader: csv::Reader<Take<&'a [u8]>>,
     record: csv::StringRecord,
     number: u32,
     tally: Tally,
@@ -70,18 +75,27 @@ impl Records<'_> {
     fn next_line(&mut self) -> Result<Option<Line>, Remark> {
         loop {
             let from = self.reader.position().byte() as usize;
+            self.reader.get_mut().set_limit(ROW_BYTES_MAX + 1);
             let read = self.reader.read_record(&mut self.record);
+            let to = self.reader.position().byte() as usize;
+            if (to - from) as u64 > ROW_BYTES_MAX {
+                let limit = format!("{} MiB a row", ROW_BYTES_MAX >> 20);
+                return Err(Remark {
+                    place: Place { row: Some(self.number + 1), ..Place::default() },
+                    ..over(limit)
+                });
+            }
             if !read.map_err(|error| Remark::on_file(error.to_string()))? {
                 return Ok(None);
             }
-            let written = &self.text[from..self.reader.position().byte() as usize];
+            let written = &self.text[from..to];
             // The reader passes over empty lines, which a spreadsheet numbers too.
             self.number += 1 + written.bytes().take_while(|&byte| byte == b'\n').count() as u32;
             self.check_quotes(written)?;
             let mut cells = Vec::new();
             for (column, cell) in (0..).map(Column).zip(self.record.iter().map(trimmed)) {
                 if !cell.is_empty() {
-                    self.tally.add_cell(cell)?;
+                    self.tally.add_cell(column, cell)?;
                     cells.push((column, cell.into()));
                 }
             }

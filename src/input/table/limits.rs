@@ -1,12 +1,16 @@
 //! How large a table may be. Real ones reach 100,000 rows of a dozen short cells.
 
-use super::Remark;
+use super::{Column, Remark};
+use crate::activity::ROWS_MAX;
 
 pub(super) const FILE_MEBIBYTES_MAX: u64 = 64;
 /// All the parts of a workbook, inflated.
 pub(super) const UNPACKED_BYTES_MAX: u64 = 256 << 20;
-/// Rows and cells count when they hold something, over all sheets.
-const ROWS_MAX: usize = 500_000;
+/// One row of delimited text. Its reader keeps eight bytes for each cell, blank or not.
+pub(super) const ROW_BYTES_MAX: u64 = 16 << 20;
+/// As in a spreadsheet.
+const COLUMNS_MAX: u32 = 16_384;
+/// Cells, like rows, count when they hold something, over all sheets.
 const CELLS_MAX: usize = 8_000_000;
 /// A workbook stores a text once, however many cells show it.
 const TEXT_BYTES_MAX: usize = 128 << 20;
@@ -25,7 +29,10 @@ impl Tally {
         if self.rows > ROWS_MAX { Err(over(format!("{ROWS_MAX} rows"))) } else { Ok(()) }
     }
 
-    pub fn add_cell(&mut self, text: &str) -> Result<(), Remark> {
+    pub fn add_cell(&mut self, column: Column, text: &str) -> Result<(), Remark> {
+        if column.0 >= COLUMNS_MAX {
+            return Err(over(format!("{COLUMNS_MAX} columns")));
+        }
         self.cells += 1;
         self.text_bytes += text.len();
         if self.cells > CELLS_MAX {

@@ -58,7 +58,7 @@ fn read_lines(workbook: &mut Workbook, name: &str, tally: &mut Tally) -> Result<
         if text.is_empty() {
             continue;
         }
-        tally.add_cell(&text)?;
+        tally.add_cell(Column(column), &text)?;
         let (number, cell) = (row.saturating_add(1), (Column(column), text));
         match lines.last_mut() {
             Some(line) if line.number == number => line.cells.push(cell),
@@ -79,7 +79,7 @@ fn fill_down(lines: &mut [Line], range: &Dimensions, tally: &mut Tally) -> Resul
     };
     let (column, text) = (Column(left), Text::from(lines[first].cell(Column(left))));
     for line in lines[first + 1..].iter_mut().take_while(|line| line.number - 1 <= bottom) {
-        tally.add_cell(&text)?;
+        tally.add_cell(column, &text)?;
         let position = line.cells.binary_search_by_key(&column, |(column, _)| *column);
         if let (Err(position), false) = (position, text.is_empty()) {
             line.cells.insert(position, (column, text.clone()));
