@@ -88,6 +88,20 @@ fn bad_requests_get_a_4xx_that_names_the_cause() {
 }
 
 #[test]
+fn headers_past_the_limit_get_a_431() {
+    let desk = desk();
+    let server = Served::start(&desk);
+    for (bytes, status) in [(32_000, "200"), (33_000, "431")] {
+        let mut socket = std::net::TcpStream::connect(&server.address).unwrap();
+        let request = format!("GET /health HTTP/1.1\r\npadding: {}\r\n\r\n", "x".repeat(bytes));
+        std::io::Write::write_all(&mut socket, request.as_bytes()).unwrap();
+        let mut start = [0; 12];
+        std::io::Read::read_exact(&mut socket, &mut start).unwrap();
+        assert_eq!(str::from_utf8(&start).unwrap(), format!("HTTP/1.1 {status}"));
+    }
+}
+
+#[test]
 fn overload_gets_a_503_with_retry_after() {
     let desk = desk();
     let server =

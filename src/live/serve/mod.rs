@@ -195,6 +195,7 @@ impl LiveServer {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new())
             .header_read_timeout(HEADER_TIMEOUT)
+            .max_header_size(HEADER_BYTES_MAX)
             .max_buf_size(HEADER_BYTES_MAX);
         let mut shutdown = std::pin::pin!(shutdown);
         loop {
