@@ -8,8 +8,25 @@ pub type LookupSet<K> = rustc_hash::FxHashSet<K>;
 
 /// The entries of a map in key order.
 pub fn sorted<K: Ord + Copy, V>(map: &Lookup<K, V>) -> Vec<(K, &V)> {
-    #[expect(clippy::disallowed_methods, reason = "sorted before anyone sees it")]
-    let mut entries: Vec<(K, &V)> = map.iter().map(|(key, value)| (*key, value)).collect();
+    let mut entries: Vec<(K, &V)> = in_any_order(map).map(|(key, value)| (*key, value)).collect();
     entries.sort_unstable_by_key(|(key, _)| *key);
     entries
+}
+
+/// For work whose result is the same in any order.
+#[expect(clippy::disallowed_methods, reason = "the caller answers for the order")]
+pub(crate) fn in_any_order<K, V>(map: &Lookup<K, V>) -> impl Iterator<Item = (&K, &V)> {
+    map.iter()
+}
+
+/// Changes each value by itself.
+#[expect(clippy::disallowed_methods, reason = "no value sees another")]
+pub(crate) fn change_each<K, V>(map: &mut Lookup<K, V>, change: impl Fn(&mut V)) {
+    map.values_mut().for_each(change);
+}
+
+/// A literal's place in memory, as a key for remembering what a search for it found.
+#[inline]
+pub(crate) fn address(literal: &'static str) -> (usize, usize) {
+    (literal.as_ptr().addr(), literal.len())
 }

@@ -38,8 +38,12 @@ impl Seed {
 
     /// The child for a name.
     #[must_use]
-    pub fn named(self, name: &str) -> Seed {
-        name.bytes().fold(self.with(name.len() as u64), |seed, byte| seed.with(byte.into()))
+    pub const fn named(self, name: &str) -> Seed {
+        let (mut seed, mut rest) = (self.with(name.len() as u64), name.as_bytes());
+        while let [byte, later @ ..] = rest {
+            (seed, rest) = (seed.with(*byte as u64), later);
+        }
+        seed
     }
 
     /// A ChaCha stream, for long runs of draws.

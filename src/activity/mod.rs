@@ -17,6 +17,7 @@ pub mod strategies;
 mod timing;
 
 pub use self::calendar::Calendar;
+pub(crate) use self::calendar::KEY_BYTES_MAX;
 pub use self::cells::{Hook, Reward};
 pub use self::handler::{Action, Failure, Firing, Handler, Objection, Occasion};
 pub use self::handlers::Handlers;

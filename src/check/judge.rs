@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Breach, Check, End, Invariant, Needs, Verdicts, Violation};
+use super::{Breach, Check, End, Invariant, Needs, Strands, Verdicts, Violation};
 use crate::events::Entry;
 use crate::time::Time;
 
@@ -30,11 +30,18 @@ impl Judge {
         judge.findings()
     }
 
-    #[inline]
     pub fn observe(&mut self, entry: &Entry) {
+        self.observe_all(|_| std::slice::from_ref(&entry), &mut entry.at.clone());
+    }
+
+    /// One check after another. If one panics, `reached` is the time of the entry that it was on.
+    pub(crate) fn observe_all<'a>(
+        &mut self,
+        entries: impl Fn(Strands) -> &'a [&'a Entry],
+        reached: &mut Time,
+    ) {
         for (check, verdicts) in &mut self.checks {
-            verdicts.at = entry.at;
-            check.observe(entry, verdicts);
+            check.observe_all(entries(check.reads()), reached, verdicts);
         }
     }
 
@@ -48,7 +55,7 @@ impl Judge {
     pub fn findings(&self) -> Findings {
         let mut findings = Findings::default();
         for (_, verdicts) in &self.checks {
-            findings.invariants.extend(verdicts.tallies.iter().map(|tally| {
+            findings.invariants.extend(verdicts.tallies().map(|tally| {
                 InvariantResult::new(tally.invariant, tally.checks, tally.violations)
             }));
             let marker =
@@ -145,7 +152,7 @@ pub struct InvariantResult {
 
 impl InvariantResult {
     fn new(
-        Invariant { name, needs, says }: Invariant,
+        Invariant { name, needs, says, .. }: Invariant,
         checks: u64,
         violations: u64,
     ) -> InvariantResult {

@@ -1,6 +1,7 @@
 //! Invariants of the outbox and its receiver.
 
-use super::{Breach, Check, End, Invariant, Needs, Subject, Verdicts};
+use super::calm::Calm;
+use super::{Breach, Check, End, Invariant, Needs, Strands, Subject, Verdicts};
 use crate::events::{Digest, Entry, Event, MessageEvent, ServerEvent, Text};
 use crate::lookup::{Lookup, LookupSet, sorted};
 use crate::time::{Span, Time};
@@ -18,6 +19,17 @@ const DELIVERED: Invariant = Invariant::new(
     "every committed message is applied within 15 minutes without faults",
 );
 
+const ON_TIME: Invariant = Invariant::new(
+    "message.on_time",
+    Needs::Truth,
+    "only a fault keeps a message in the outbox for over 15 minutes",
+);
+const FORGOTTEN: Invariant = Invariant::new(
+    "message.acknowledged",
+    Needs::Journal,
+    "what the outbox handed out can be acknowledged, and is then never handed out again",
+);
+
 const DELIVERY_BOUND: Span = Span::from_mins(15);
 
 const CRASH_BEFORE_DELIVERY: &str = "crash between commit and delivery";
@@ -28,6 +40,8 @@ const REDELIVERED: &str = "message delivered again";
 pub struct MessageCheck {
     sent: LookupSet<u64>,
     undelivered: Lookup<u64, Undelivered>,
+    acknowledged: u64,
+    calm: Calm,
 }
 
 struct Undelivered {
@@ -38,15 +52,20 @@ struct Undelivered {
 
 impl Check for MessageCheck {
     fn invariants(&self) -> &'static [Invariant] {
-        &[SENT_ONCE, AS_SENT, DELIVERED]
+        &[SENT_ONCE, AS_SENT, DELIVERED, ON_TIME, FORGOTTEN]
     }
 
     fn markers(&self) -> &'static [&'static str] {
         &[CRASH_BEFORE_DELIVERY, REDELIVERED]
     }
 
+    fn reads(&self) -> Strands {
+        Strands::Game
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         use MessageEvent::*;
+        self.calm.observe(entry);
         let event = match &entry.event {
             Event::Message(event) => event,
             Event::Server(ServerEvent::Crashed) if !self.undelivered.is_empty() => {
@@ -67,12 +86,14 @@ impl Check for MessageCheck {
                 (key, Digest::of(&(topic, subject, text)))
             }
             Repeated { .. } => return verdicts.mark(REDELIVERED),
-            Read { .. } | Acknowledged { .. } => return,
+            Read { .. } | Acknowledged { .. } | AcknowledgementRefused {} => {
+                return self.outbox(event, verdicts);
+            }
         };
         if matches!(event, RewardSent { .. } | MailSent { .. } | AnnouncementSent { .. }) {
             self.sent(key, content, entry.at, verdicts);
         } else {
-            self.applied(key, content, verdicts);
+            self.applied(key, content, entry.at, verdicts);
         }
     }
 
@@ -101,16 +122,41 @@ impl MessageCheck {
         }
     }
 
-    fn applied(&mut self, key: &Text, content: u64, verdicts: &mut Verdicts) {
-        let print = Digest::of(key);
-        let sent = self.undelivered.remove(&print).map(|sent| sent.content);
-        verdicts.require(AS_SENT, sent == Some(content), || match sent {
-            Some(_) => breach("changed", key, "was applied with other contents than were sent"),
-            None if self.sent.contains(&print) => breach("applied twice", key, "was applied twice"),
-            None => breach("never sent", key, "was applied, but never committed"),
+    fn outbox(&mut self, event: &MessageEvent, verdicts: &mut Verdicts) {
+        let before = self.acknowledged;
+        let (holds, cause) = match *event {
+            MessageEvent::Read { after, through } => {
+                (before <= after && after < through, "read out of turn")
+            }
+            MessageEvent::Acknowledged { through } => {
+                self.acknowledged = through;
+                (before < through, "acknowledged twice")
+            }
+            _ => (false, "acknowledgement refused"),
+        };
+        verdicts.require(FORGOTTEN, holds, || {
+            Breach::new(cause, format!("{event:?}, with the outbox acknowledged through {before}"))
         });
-        if sent.is_some() {
+    }
+
+    fn applied(&mut self, key: &Text, content: u64, at: Time, verdicts: &mut Verdicts) {
+        let print = Digest::of(key);
+        let sent = self.undelivered.remove(&print);
+        verdicts.require(AS_SENT, sent.as_ref().is_some_and(|it| it.content == content), || {
+            match sent {
+                Some(_) => breach("changed", key, "was applied with other contents than were sent"),
+                None if self.sent.contains(&print) => {
+                    breach("applied twice", key, "was applied twice")
+                }
+                None => breach("never sent", key, "was applied, but never committed"),
+            }
+        });
+        if let Some(Undelivered { since, .. }) = sent {
             verdicts.fulfil(DELIVERED);
+            let waited = (at - since).min(self.calm.lasted(at));
+            verdicts.require(ON_TIME, waited <= DELIVERY_BOUND, || {
+                breach("late", key, &format!("waited {waited} with no fault to hold it up"))
+            });
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Invariants. They see events and nothing else, and share no logic with what they judge.
 
 pub mod activity;
+mod calm;
 pub mod championship;
 pub mod download;
 mod judge;
@@ -14,7 +15,8 @@ pub use self::judge::{Findings, InvariantResult, Judge, MarkerResult};
 pub use self::message::MessageCheck;
 pub use self::server::ServerCheck;
 pub use self::verdicts::{Breach, Subject, Verdicts, Violation};
-use crate::events::Entry;
+use crate::events::{Digest, Entry};
+
 use crate::time::{Span, Time};
 
 /// Watches a run as it happens, and judges a few related invariants.
@@ -52,6 +54,21 @@ pub trait Check {
 
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts);
 
+    /// Lets a simulation spare it the entries that it would ignore.
+    fn reads(&self) -> Strands {
+        Strands::Both
+    }
+
+    /// Observes each in turn, noting its time in `reached`. It is compiled for each check, so an
+    /// entry that a check has no interest in costs no call.
+    #[doc(hidden)]
+    fn observe_all(&mut self, entries: &[&Entry], reached: &mut Time, verdicts: &mut Verdicts) {
+        for entry in entries {
+            (*reached, verdicts.at) = (entry.at, entry.at);
+            self.observe(entry, verdicts);
+        }
+    }
+
     /// Judges liveness, when the run is over.
     fn finish(&mut self, _end: &End, _verdicts: &mut Verdicts) {}
 }
@@ -62,12 +79,24 @@ pub struct Invariant {
     pub needs: Needs,
     /// What holds, as a sentence for the report.
     pub says: &'static str,
+    /// Made from the name when the program is compiled, so that counting needs no search.
+    key: u64,
 }
 
 impl Invariant {
     pub const fn new(name: &'static str, needs: Needs, says: &'static str) -> Invariant {
-        Invariant { name, needs, says }
+        Invariant { name, needs, says, key: Digest::of_name(name) }
     }
+}
+
+/// A simulation's trace is two strands, woven together by time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strands {
+    /// The server, its clients and the plan.
+    Game,
+    /// The downloads, and any other model.
+    Models,
+    Both,
 }
 
 /// What an invariant must see. Without it, the invariant is reported as not evaluated.

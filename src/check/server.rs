@@ -1,6 +1,7 @@
 //! Invariants of the server itself: game time, and the players that it keeps.
 
-use super::{Breach, Check, Invariant, Needs, Subject, Verdicts};
+use super::calm::Calm;
+use super::{Breach, Check, Invariant, Needs, Strands, Subject, Verdicts};
 use crate::events::{
     Digest, Entry, Event, FaultEvent, MessageEvent, PlayerEvent, PlayerId, ServerEvent,
 };
@@ -24,6 +25,8 @@ const KEPT: Invariant = Invariant::new(
 );
 
 const STEP_FOLLOWED_MAX: Span = Span::from_hours(1);
+/// Without faults, what the server decides is durable within this.
+const COMMIT_BOUND: Span = Span::from_mins(15);
 
 const STEPPED_BACK: &str = "clock stepped back";
 const STEP_HELD: &str = "large clock step held";
@@ -40,7 +43,11 @@ pub struct ServerCheck {
     /// The latest reading that the wall clock had before its last step.
     wall_max: Time,
     leap: Leap,
-    holding: bool,
+    /// The step that the server last said it holds.
+    held: Option<Span>,
+    /// The one step that the server holds has been undone while it ran.
+    undone: bool,
+    calm: Calm,
     players: Lookup<PlayerId, Known>,
 }
 
@@ -70,7 +77,12 @@ impl Check for ServerCheck {
         &[STEPPED_BACK, STEP_HELD, STEP_ACCEPTED, COMMIT_FAILED]
     }
 
+    fn reads(&self) -> Strands {
+        Strands::Game
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
+        self.calm.observe(entry);
         match &entry.event {
             Event::Server(event) => self.server(event, entry, verdicts),
             Event::Fault(FaultEvent::ClockSkewed { skew }) => {
@@ -87,17 +99,23 @@ impl ServerCheck {
     fn server(&mut self, event: &ServerEvent, entry: &Entry, verdicts: &mut Verdicts) {
         match *event {
             ServerEvent::Started | ServerEvent::Reloaded => {
-                self.running = true;
+                (self.running, self.undone) = (true, false);
                 if self.leap == Leap::Unreported {
                     self.leap = Leap::None;
                 }
                 let clock = self.judge_clock(entry, verdicts);
-                verdicts.require(FOLLOWS, self.holding || clock >= entry.at + self.skew, || {
-                    Breach::new(
-                        "behind",
-                        format!("the server booted at game time {clock}, behind its wall clock"),
-                    )
-                });
+                verdicts.require(
+                    FOLLOWS,
+                    self.held.is_some() || clock >= entry.at + self.skew,
+                    || {
+                        Breach::new(
+                            "behind",
+                            format!(
+                                "the server booted at game time {clock}, behind its wall clock"
+                            ),
+                        )
+                    },
+                );
             }
             ServerEvent::Crashed => self.running = false,
             ServerEvent::CommitFailed => {
@@ -106,14 +124,16 @@ impl ServerCheck {
             }
             ServerEvent::ClockHeld { ahead } => {
                 verdicts.mark(STEP_HELD);
-                let large = ahead > STEP_FOLLOWED_MAX && ahead <= self.stepped_forward;
+                let large = ahead > STEP_FOLLOWED_MAX
+                    && ahead <= self.stepped_forward
+                    && (self.leap != Leap::Unreported || ahead == self.skew);
                 verdicts.require(FOLLOWS, large, || {
                     Breach::new(
                         "held",
                         format!("a step of {ahead} was held, and there was no such large step"),
                     )
                 });
-                self.holding = true;
+                self.held = Some(ahead);
                 if self.leap == Leap::Unreported {
                     self.leap = Leap::Reported;
                 }
@@ -124,7 +144,17 @@ impl ServerCheck {
                     verdicts.mark(STEP_ACCEPTED);
                     self.leap = Leap::None;
                 }
-                self.holding = false;
+                let held = self.held.take();
+                let right = match *event {
+                    ServerEvent::ClockAccepted { ahead } => {
+                        ahead > Span::ZERO && Some(ahead) <= held
+                    }
+                    _ => held.is_some() && self.leap != Leap::Reported,
+                };
+                verdicts.require(FOLLOWS, right, || {
+                    Breach::new("released", format!("{event:?}, with the step held being {held:?}"))
+                });
+                self.undone = false;
                 self.commit(entry, verdicts);
             }
         }
@@ -137,6 +167,7 @@ impl ServerCheck {
         }
         // Only the first step forwards is judged: later ones may reach the server summed with others.
         let clean = self.running && self.skew == Span::ZERO && self.stepped_forward == Span::ZERO;
+        self.undone = self.running && self.leap == Leap::Reported && skew == Span::ZERO;
         self.leap = if clean && step > STEP_FOLLOWED_MAX { Leap::Unreported } else { Leap::None };
         self.wall_max = self.wall_max.max(at + self.skew);
         self.stepped_forward += step.max(Span::ZERO);
@@ -145,7 +176,20 @@ impl ServerCheck {
 
     /// Judges one of the server's own committed events; a part may bypass the commit.
     fn commit(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
-        self.committed = self.committed.max(self.judge_clock(entry, verdicts));
+        let clock = self.judge_clock(entry, verdicts);
+        self.committed = self.committed.max(clock);
+        if self.calm.lasted(entry.at) > COMMIT_BOUND * 2 {
+            let floor = entry.at + self.skew - self.held.unwrap_or_default() - COMMIT_BOUND;
+            verdicts.require(FOLLOWS, clock >= floor, || {
+                Breach::new(
+                    "behind",
+                    format!("game time is {clock}, and should be at least {floor}"),
+                )
+            });
+            verdicts.require(FOLLOWS, !self.undone, || {
+                Breach::new("still held", "a step that was undone is still held")
+            });
+        }
     }
 
     fn judge_clock(&self, entry: &Entry, verdicts: &mut Verdicts) -> Time {

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Invariant, Needs};
 use crate::events::{PlayerId, Text};
+use crate::lookup::{Lookup, address};
 use crate::time::Time;
 
 /// How many violations are kept in full for each invariant and cause. All are counted.
 const KEPT_PER_CAUSE: usize = 3;
+const SLOTS: usize = 512;
 
 /// The thing that a violation is about. It picks the events that tell the story.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +60,7 @@ impl Violation {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Tally {
     pub invariant: Invariant,
     pub checks: u64,
@@ -70,21 +72,30 @@ pub(super) struct Tally {
 pub struct Verdicts {
     sees: Needs,
     pub(super) at: Time,
-    pub(super) tallies: Vec<Tally>,
+    tallies: Vec<Tally>,
     pub(super) markers: Vec<(&'static str, u64)>,
     pub(super) violations: Vec<Violation>,
+    /// An invariant's key and its count of evaluations, at the slot that the key picks. If another
+    /// has that slot, it counts in its tally.
+    slots: Box<[(u64, u64); SLOTS]>,
+    /// Where each marker that has been reached stands.
+    marker_places: Lookup<(usize, usize), usize>,
 }
 
 impl Verdicts {
     pub(super) fn new(invariants: &[Invariant], markers: &[&'static str], sees: Needs) -> Verdicts {
         let tally =
             |invariant: &Invariant| Tally { invariant: *invariant, checks: 0, violations: 0 };
+        let mut slots = Box::new([(0, 0); SLOTS]);
+        invariants.iter().rev().for_each(|it| slots[it.key as usize % SLOTS].0 = it.key);
         Verdicts {
             sees,
             at: Time::EPOCH,
             tallies: invariants.iter().map(tally).collect(),
             markers: markers.iter().map(|name| (*name, 0)).collect(),
             violations: Vec::new(),
+            slots,
+            marker_places: Lookup::default(),
         }
     }
 
@@ -97,10 +108,12 @@ impl Verdicts {
         breach: impl FnOnce() -> Breach,
     ) -> bool {
         if invariant.needs <= self.sees {
-            let index = find(&self.tallies, invariant.name, |tally| tally.invariant.name);
-            self.tallies[index].checks += 1;
+            match &mut self.slots[invariant.key as usize % SLOTS] {
+                (key, checks) if *key == invariant.key => *checks += 1,
+                _ => self.tally(invariant.name).checks += 1,
+            }
             if !holds {
-                self.violated(index, breach());
+                self.violated(invariant.name, breach());
             }
         }
         holds
@@ -114,15 +127,27 @@ impl Verdicts {
 
     /// Counts a rare situation as reached.
     pub fn mark(&mut self, marker: &'static str) {
-        let index = find(&self.markers, marker, |(name, _)| name);
+        let search = || find(self.markers.iter().map(|(name, _)| *name), marker);
+        let index = *self.marker_places.entry(address(marker)).or_insert_with(search);
         self.markers[index].1 += 1;
     }
 
+    pub(super) fn tallies(&self) -> impl Iterator<Item = Tally> {
+        self.tallies.iter().map(|tally| match self.slots[tally.invariant.key as usize % SLOTS] {
+            (key, checks) if key == tally.invariant.key => Tally { checks, ..*tally },
+            _ => *tally,
+        })
+    }
+
     #[cold]
-    fn violated(&mut self, index: usize, breach: Breach) {
-        let tally = &mut self.tallies[index];
-        tally.violations += 1;
-        let name = tally.invariant.name;
+    fn tally(&mut self, name: &str) -> &mut Tally {
+        let place = find(self.tallies.iter().map(|tally| tally.invariant.name), name);
+        &mut self.tallies[place]
+    }
+
+    #[cold]
+    fn violated(&mut self, name: &'static str, breach: Breach) {
+        self.tally(name).violations += 1;
         let alike = |kept: &&Violation| kept.invariant == name && kept.breach.cause == breach.cause;
         if self.violations.iter().filter(alike).count() < KEPT_PER_CAUSE {
             self.violations.push(Violation { invariant: name.into(), at: self.at, breach });
@@ -130,10 +155,8 @@ impl Verdicts {
     }
 }
 
-/// Names are literals, so comparing addresses nearly always finds them.
-#[inline]
-fn find<T>(items: &[T], wanted: &'static str, name: impl Fn(&T) -> &'static str) -> usize {
-    (items.iter().position(|item| std::ptr::eq(name(item), wanted)))
-        .or_else(|| items.iter().position(|item| name(item) == wanted))
-        .unwrap_or_else(|| panic!("the check did not declare {wanted}"))
+#[cold]
+fn find(mut declared: impl Iterator<Item = &'static str>, wanted: &str) -> usize {
+    let place = declared.position(|name| name == wanted);
+    place.unwrap_or_else(|| panic!("the check did not declare {wanted}"))
 }

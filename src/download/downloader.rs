@@ -231,6 +231,6 @@ impl Machine for Downloader {
         let silent_since = self.attempts.iter().filter_map(Attempt::silent_since).min();
         let stall = silent_since.map(|since| since + self.settings.stall);
         let rested = self.resting.first().map(|(at, _)| *at);
-        [stall, rested, self.origins.next_wake(), self.give_up_at()].into_iter().flatten().min()
+        Mono::earliest([stall, rested, self.origins.next_wake(), self.give_up_at()])
     }
 }

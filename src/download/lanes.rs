@@ -68,7 +68,7 @@ impl Downloader {
 
     /// Starts the lane's next asset that has an open origin, if there is room. Says whether it did.
     fn start_next(&mut self, lane: Lane, step: &mut Step<'_>) -> bool {
-        while self.has_room(lane) {
+        while self.queue.has_any(lane) && self.has_room(lane) {
             let parked = self.origins.reopened.iter().copied().map(Some);
             let shelves = std::iter::once(None).chain(parked);
             let Some(asset) = self.queue.next(shelves, lane, step.now, self.settings.aging) else {

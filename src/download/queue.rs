@@ -63,6 +63,10 @@ impl Queue {
         }
     }
 
+    pub fn has_any(&self, lane: Lane) -> bool {
+        classes(lane).any(|class| self.in_class[class as usize] > 0)
+    }
+
     pub fn holds(&self, shelf: Shelf, lane: Lane) -> bool {
         self.firsts(shelf, lane).next().is_some()
     }
@@ -75,12 +79,18 @@ impl Queue {
         now: Mono,
         aging: Span,
     ) -> Option<AssetId> {
-        let rank = |(ticket, _): &(Ticket, AssetId)| {
-            let steps = (now - ticket.since).micros() / aging.micros();
-            let priority = i64::from(ticket.class - classes(lane).start);
-            ((priority - steps).max(0), ticket.turn)
-        };
-        shelves.flat_map(|shelf| self.firsts(shelf, lane)).min_by_key(rank).map(|(_, asset)| asset)
+        let mut best = None;
+        for shelf in shelves {
+            for (ticket, asset) in self.firsts(shelf, lane) {
+                let priority = i64::from(ticket.class - classes(lane).start);
+                let steps = (now - ticket.since).micros() / aging.micros();
+                let rank = ((priority - steps).max(0), ticket.turn);
+                if best.is_none_or(|(least, _)| rank < least) {
+                    best = Some((rank, asset));
+                }
+            }
+        }
+        best.map(|(_, asset)| asset)
     }
 
     fn firsts(&self, shelf: Shelf, lane: Lane) -> impl Iterator<Item = (Ticket, AssetId)> {

@@ -294,4 +294,14 @@ pub enum ChampionshipEvent {
         /// No season begins before this.
         next_season_from: Time,
     },
+    /// Clients' view: the server confirmed an order of this many coins.
+    DepositConfirmed {
+        player: PlayerId,
+        order: u64,
+        coins: u64,
+    },
+    /// Clients' view: the server turned down a sign-up, a deposit or a bet.
+    RefusalReceived {
+        player: PlayerId,
+    },
 }

@@ -5,7 +5,9 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::random::scramble;
+use crate::random::{GOLDEN_RATIO, Seed, scramble};
+
+const MULTIPLIER: u64 = 0xD6E8_FEB8_6659_FD93;
 
 /// An order-sensitive 64-bit fingerprint. It tells runs apart; it does not resist forgery.
 ///
@@ -18,8 +20,7 @@ impl Digest {
     /// For a word whose low bits are the ones that vary.
     #[inline]
     pub(crate) fn absorb(&mut self, word: u64) {
-        self.0 =
-            (self.0 ^ word).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(29).wrapping_add(1);
+        self.0 = (self.0 ^ word).wrapping_mul(MULTIPLIER).rotate_left(29).wrapping_add(1);
     }
 
     /// The state, for storing.
@@ -29,6 +30,11 @@ impl Digest {
 
     pub fn from_bits(bits: u64) -> Digest {
         Digest(bits)
+    }
+
+    /// A fingerprint that can be taken when the program is compiled.
+    pub(crate) const fn of_name(name: &str) -> u64 {
+        Seed(0).named(name).0
     }
 
     /// The fingerprint of one value.
@@ -45,6 +51,56 @@ impl Digest {
     }
 }
 
+/// Hashes one value with a multiplication a word. Folding the product spreads a difference both ways.
+struct Quick(u64);
+
+impl Digest {
+    /// Several times faster than [`Digest::add`], whose results are stored and so cannot change.
+    #[inline]
+    pub fn add_quickly(&mut self, value: &impl Hash) {
+        let mut quick = Quick(GOLDEN_RATIO);
+        value.hash(&mut quick);
+        self.absorb(quick.0);
+    }
+}
+
+impl Hasher for Quick {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        write_words(self, bytes);
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        let product = u128::from(self.0 ^ word) * u128::from(MULTIPLIER);
+        self.0 = (product >> 64) as u64 ^ product as u64;
+    }
+
+    #[inline]
+    fn write_u8(&mut self, word: u8) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_u16(&mut self, word: u16) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+}
+
 impl Hasher for Digest {
     fn finish(&self) -> u64 {
         scramble(self.0)
@@ -52,11 +108,7 @@ impl Hasher for Digest {
 
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        let (words, tail) = bytes.as_chunks();
-        for word in words {
-            self.write_u64(u64::from_le_bytes(*word));
-        }
-        self.write_u64(tail.iter().fold(1, |word, byte| word << 8 | u64::from(*byte)));
+        write_words(self, bytes);
     }
 
     /// Scrambled first: a product spreads a difference only upwards, so one in a word's top bits
@@ -87,6 +139,29 @@ impl Hasher for Digest {
     }
 }
 
+#[inline]
+fn write_words(hasher: &mut impl Hasher, bytes: &[u8]) {
+    let (words, tail) = bytes.as_chunks();
+    for word in words {
+        hasher.write_u64(u64::from_le_bytes(*word));
+    }
+    hasher.write_u64(1 << (8 * tail.len()) | big_endian(tail));
+}
+
+/// Up to seven bytes as one number, by loads that may overlap: a loop's end would be mispredicted.
+#[inline]
+fn big_endian(bytes: &[u8]) -> u64 {
+    let at = |index: usize| u64::from(bytes[index]) << (8 * (bytes.len() - 1 - index));
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(first), Some(last)) => {
+            let [first, last] = [first, last].map(|four| u64::from(u32::from_be_bytes(*four)));
+            first << (8 * (bytes.len() - 4)) | last
+        }
+        _ if bytes.is_empty() => 0,
+        _ => at(0) | at(bytes.len() / 2) | at(bytes.len() - 1),
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:016x}", self.finish())
@@ -98,6 +173,16 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::Digest;
+
+    #[test]
+    fn a_tail_of_any_length_is_read_in_order() {
+        for len in 0..8 {
+            assert_eq!(
+                super::big_endian(&[1, 2, 3, 4, 5, 6, 7][..len]),
+                0x01_0203_0405_0607 >> (8 * (7 - len))
+            );
+        }
+    }
 
     #[test]
     fn keys_that_differ_only_in_a_number_get_different_fingerprints() {

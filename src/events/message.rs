@@ -71,6 +71,9 @@ pub enum MessageEvent {
     /// The outbox forgot the messages up to this position.
     #[strum(serialize = "outbox.acknowledged")]
     Acknowledged { through: u64 },
+    /// Clients' view: the server turned down a position that it had handed out.
+    #[strum(serialize = "outbox.acknowledgement_refused")]
+    AcknowledgementRefused {},
 }
 
 impl MessageEvent {

@@ -5,6 +5,7 @@ mod latency;
 use hdrhistogram::Histogram;
 
 pub use self::latency::{Latency, new_histogram};
+use crate::lookup::{Lookup, address};
 use crate::time::{Mono, Span};
 
 /// The most slices that a run is cut into for the views over time.
@@ -23,19 +24,32 @@ pub struct Metrics {
     second: Span,
     latencies: Vec<Latency>,
     series: Vec<Series>,
+    latency_places: Places,
+    series_places: Places,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Name(&'static str, &'static str);
 
+/// Where each name that has been used stands in a list.
+type Places = Lookup<((usize, usize), (usize, usize)), usize>;
+
 impl Name {
-    /// Names are literals, so comparing addresses nearly always finds them.
+    /// Its item in a list, which is given one if it has none.
     #[inline]
-    fn find<T>(self, items: &[T], name: impl Fn(&T) -> Name) -> Option<usize> {
-        let same = |other: Name| std::ptr::eq(other.1, self.1) && other.0 == self.0;
-        let equal = |other: Name| other.1 == self.1 && other.0 == self.0;
-        (items.iter().position(|item| same(name(item))))
-            .or_else(|| items.iter().position(|item| equal(name(item))))
+    fn item<'a, T>(
+        self,
+        (items, places): (&'a mut Vec<T>, &mut Places),
+        name: impl Fn(&T) -> Name,
+        new: impl FnOnce() -> T,
+    ) -> &'a mut T {
+        let place = places.entry((address(self.0), address(self.1))).or_insert_with(|| {
+            items.iter().position(|item| name(item) == self).unwrap_or_else(|| {
+                items.push(new());
+                items.len() - 1
+            })
+        });
+        &mut items[*place]
     }
 
     fn joined(self) -> String {
@@ -76,7 +90,15 @@ impl Metrics {
         let shortest = duration.secs() / SLICES as i64 + 1;
         let round = ROUND_SLICE_SECS.into_iter().find(|round| *round >= shortest);
         let slice = round.map_or(Span::from_days(shortest / 86_400 + 1), Span::from_secs);
-        Metrics { slice, second: Span::from_secs(1), latencies: Vec::new(), series: Vec::new() }
+        let (latencies, series, latency_places, series_places) = Default::default();
+        Metrics {
+            slice,
+            second: Span::from_secs(1),
+            latencies,
+            series,
+            latency_places,
+            series_places,
+        }
     }
 
     /// For a clock that runs this much faster than real time, so that peaks are of real seconds.
@@ -97,14 +119,9 @@ impl Metrics {
 
     /// Adds a sample, taken at `at`, to the histogram `family.member`.
     pub fn record(&mut self, family: &'static str, member: &'static str, at: Mono, sample: Span) {
-        let name = Name(family, member);
-        let index = name.find(&self.latencies, |latency| latency.name).unwrap_or_else(|| {
-            self.latencies.push(Latency::new(name));
-            self.latencies.len() - 1
-        });
         let interval = self.slice_at(at) / SLICES_PER_INTERVAL;
         let micros = sample.clamp(Span::ZERO, Span::LIMIT).micros() as u64;
-        self.latencies[index].record(interval as u16, micros);
+        self.latency_mut(Name(family, member)).record(interval as u16, micros);
     }
 
     /// Adds an amount to the series `family.member`. Calls for one series come in time order.
@@ -124,6 +141,18 @@ impl Metrics {
         let slice = self.slice_at(at);
         let peak = &mut self.series_mut(Name(family, member), true).peaks[slice];
         *peak = level.max(*peak);
+    }
+
+    /// Adds what another part of the same run measured. Of a series in both, the higher peak stands.
+    pub fn join(&mut self, other: Metrics) {
+        for latency in other.latencies {
+            self.latency_mut(latency.name).join(latency);
+        }
+        for Series { name, is_level, totals, peaks, .. } in other.series {
+            let series = self.series_mut(name, is_level);
+            series.totals.iter_mut().zip(totals).for_each(|(total, more)| *total += more);
+            series.peaks.iter_mut().zip(peaks).for_each(|(peak, other)| *peak = other.max(*peak));
+        }
     }
 
     pub fn latencies(&self) -> &[Latency] {
@@ -151,12 +180,22 @@ impl Metrics {
         ((at.micros().max(0) / self.slice.micros()) as usize).min(SLICES - 1)
     }
 
+    fn latency_mut(&mut self, name: Name) -> &mut Latency {
+        name.item(
+            (&mut self.latencies, &mut self.latency_places),
+            |it| it.name,
+            || Latency::new(name),
+        )
+    }
+
     fn series_mut(&mut self, name: Name, is_level: bool) -> &mut Series {
-        let index = name.find(&self.series, |series| series.name).unwrap_or_else(|| {
-            let (totals, peaks) = (vec![0; SLICES], vec![0; SLICES]);
-            self.series.push(Series { name, second: 0, in_second: 0, is_level, totals, peaks });
-            self.series.len() - 1
-        });
-        &mut self.series[index]
+        name.item(
+            (&mut self.series, &mut self.series_places),
+            |it| it.name,
+            || {
+                let (totals, peaks) = (vec![0; SLICES], vec![0; SLICES]);
+                Series { name, second: 0, in_second: 0, is_level, totals, peaks }
+            },
+        )
     }
 }

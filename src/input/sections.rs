@@ -32,6 +32,8 @@ pub struct ServerSection {
     pub service: BTreeMap<String, Span>,
     /// Whether these times were measured on a real server.
     pub calibrated: bool,
+    /// Whether a simulated server keeps the live journal, which is then replayed and judged.
+    pub journal: bool,
 }
 
 impl Default for ServerSection {
@@ -45,6 +47,7 @@ impl Default for ServerSection {
             commit: Span::from_millis(2),
             service: BTreeMap::new(),
             calibrated: false,
+            journal: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Values are postcard, which has no field names: changing a stored type changes the format.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
 use crate::events::{Event, Text};
-use crate::lookup::{Lookup, sorted};
+use crate::lookup::{Lookup, in_any_order, sorted};
 use crate::time::Time;
 
 /// A table of `V`s in a part's key space, addressed by a group and an item in it.
@@ -61,6 +62,12 @@ impl Commit {
         }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.writes.clear();
+        self.values.clear();
+        self.events.clear();
+    }
+
     pub fn is_empty(&self) -> bool {
         self.writes.is_empty() && self.events.is_empty()
     }
@@ -106,33 +113,25 @@ pub struct Records {
 
 impl Records {
     pub fn apply(&mut self, commit: &Commit) {
+        let mut last: Option<(&str, usize)> = None;
         for (part, write) in commit.writes() {
-            self.write(part, write);
+            let known = last.filter(|(name, _)| std::ptr::eq(*name, part));
+            let (_, place) = *last.insert(known.unwrap_or_else(|| (part, self.place_of(part))));
+            write_into(&mut self.parts[place].1, write);
         }
     }
 
     pub fn write(&mut self, part: &str, write: Write<&[u8]>) {
-        let index = self.parts.iter().position(|(name, _)| name == part).unwrap_or_else(|| {
-            let index = self.parts.partition_point(|(name, _)| name.as_str() < part);
-            self.parts.insert(index, (part.into(), Groups::new()));
-            index
-        });
-        let groups = &mut self.parts[index].1;
-        match write {
-            Write::Put(key, value) => {
-                let group = groups.entry((key.table, key.group)).or_default();
-                group.insert(key.item, SmallVec::from_slice(value));
-            }
-            Write::Delete(key) => {
-                if let Some(group) = groups.get_mut(&(key.table, key.group)) {
-                    group.remove(&key.item);
-                    if group.is_empty() {
-                        groups.remove(&(key.table, key.group));
-                    }
-                }
-            }
-            Write::DeleteGroup { table, group } => drop(groups.remove(&(table, group))),
-        }
+        let place = self.place_of(part);
+        write_into(&mut self.parts[place].1, write);
+    }
+
+    fn place_of(&mut self, part: &str) -> usize {
+        self.parts.iter().position(|(name, _)| name == part).unwrap_or_else(|| {
+            let place = self.parts.partition_point(|(name, _)| name.as_str() < part);
+            self.parts.insert(place, (part.into(), Groups::new()));
+            place
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -150,6 +149,29 @@ impl Records {
         static NOTHING: Groups = Groups::new();
         let found = self.parts.iter().find(|(name, _)| name == part);
         Stored { part, groups: found.map_or(&NOTHING, |(_, groups)| groups) }
+    }
+}
+
+fn write_into(groups: &mut Groups, write: Write<&[u8]>) {
+    match write {
+        Write::Put(key, value) => {
+            let stored =
+                groups.entry((key.table, key.group)).or_default().entry(key.item).or_default();
+            if stored.len() == value.len() {
+                stored.copy_from_slice(value)
+            } else {
+                *stored = SmallVec::from_slice(value)
+            }
+        }
+        Write::Delete(key) => {
+            if let Some(group) = groups.get_mut(&(key.table, key.group)) {
+                group.remove(&key.item);
+                if group.is_empty() {
+                    groups.remove(&(key.table, key.group));
+                }
+            }
+        }
+        Write::DeleteGroup { table, group } => drop(groups.remove(&(table, group))),
     }
 }
 
@@ -195,6 +217,24 @@ impl<'a> Stored<'a> {
     ) -> impl Iterator<Item = Result<(u64, u64, V), RecordError>> + use<'a, V> {
         in_key_order(self.groups.range((table.id, 0)..=(table.id, u64::MAX)))
             .map(move |(key, value)| Ok((key.group, key.item, self.decode(key, value)?)))
+    }
+
+    /// Each group of the table, in order, with its items under the keys that `key` makes. For large
+    /// groups this is several times faster than [`Stored::scan`], as nothing is sorted.
+    pub fn groups<K: Eq + Hash, V: DeserializeOwned>(
+        self,
+        table: Table<V>,
+        key: impl Fn(u64) -> K,
+    ) -> impl Iterator<Item = Result<(u64, Lookup<K, V>), RecordError>> {
+        self.groups.range((table.id, 0)..=(table.id, u64::MAX)).map(
+            move |(&(table, group), items)| {
+                let mut decoded = Lookup::with_capacity_and_hasher(items.len(), Default::default());
+                for (&item, value) in in_any_order(items) {
+                    decoded.insert(key(item), self.decode(Key { table, group, item }, value)?);
+                }
+                Ok((group, decoded))
+            },
+        )
     }
 
     /// An error for records that decode but make no sense.

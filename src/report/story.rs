@@ -63,7 +63,10 @@ impl Story {
         match event {
             Event::Activity(Answered { .. })
             | Event::Championship(
-                ChampionshipEvent::Answered { .. } | ChampionshipEvent::QueryRefused { .. },
+                ChampionshipEvent::Answered { .. }
+                | ChampionshipEvent::QueryRefused { .. }
+                | ChampionshipEvent::DepositConfirmed { .. }
+                | ChampionshipEvent::RefusalReceived { .. },
             )
             | Event::Player(PlayerEvent::UpdateAcknowledged { .. }) => true,
             Event::Player(_) => {

@@ -99,6 +99,7 @@ pub struct Server {
     woken: Vec<usize>,
     /// The outbox position up to which readers have been told.
     outbox_announced: u64,
+    spare: Option<Commit>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,6 +127,7 @@ impl Server {
             behind_flight: Vec::new(),
             phase: Phase::Idle,
             woken: Vec::new(),
+            spare: None,
         };
         let event = match boot {
             Boot::Start => ServerEvent::Started,
@@ -149,6 +151,12 @@ impl Server {
             *part != ServerCall::PART || key.table != tables::CLOCK.id
         };
         one.iter().filter(is_state).eq(other.iter().filter(is_state))
+    }
+
+    /// Takes back a commit that has been written, to gather a later one in its memory.
+    pub fn reuse(&mut self, mut commit: Commit) {
+        commit.clear();
+        self.spare = Some(commit);
     }
 
     /// Whether everything decided so far is durable.
@@ -266,7 +274,7 @@ impl Server {
             std::mem::swap(&mut self.behind_flight, &mut self.behind_open);
             effects.push(Effect::Commit(std::mem::replace(
                 &mut shared.staged.commit,
-                Commit::roomy(),
+                self.spare.take().unwrap_or_else(Commit::roomy),
             )));
         }
     }

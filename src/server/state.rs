@@ -53,12 +53,7 @@ impl State {
     ) -> Result<State, RecordError> {
         let own = records.of(ServerCall::PART);
         let (clock, released) = GameClock::resume(own.get(CLOCK, 0, 0)?.unwrap_or_default(), now);
-        let mut roster = Roster::default();
-        roster.reserve(own.count(PROFILES, 0));
-        for record in own.scan(PROFILES) {
-            let (_, player, profile) = record?;
-            roster.insert(PlayerId(player), profile);
-        }
+        let (_, roster) = own.groups(PROFILES, PlayerId).next().transpose()?.unwrap_or_default();
         let mut shared = Shared { name, clock, roster, staged: Staged::default() };
         if let Some(event) = released {
             shared.own_tx().emit(event);

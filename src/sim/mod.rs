@@ -1,7 +1,12 @@
 //! The simulator: the same machines, on a virtual clock.
 
-mod costs;
+mod audience;
+mod backdrop;
+
+mod game;
+mod halt;
 mod host;
+mod journal;
 mod kernel;
 pub(crate) mod naive;
 pub mod network;

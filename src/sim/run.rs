@@ -1,27 +1,24 @@
-//! One simulation: the world, the server and the plan on one virtual clock.
+//! One simulation, as three stages: the game, the models around it, and the audience of the trace.
+//!
+//! Each stage feeds the next and hears nothing back, so the result is the same whether they take
+//! turns on one thread or run at once on three.
 
-use super::host::{Host, Surroundings};
+use std::sync::mpsc::sync_channel;
+use std::thread;
 
-use super::timeline::{Happening, SERVER, Timeline};
-use super::{Kernel, panics};
-use crate::check::{Breach, End, Invariant, Judge, Needs};
-use crate::events::{Entry, Metrics};
+use super::audience::Audience;
+use super::backdrop::Backdrop;
+use super::game::Game;
+use super::halt::Halt;
+use crate::check::{Judge, Needs};
+use crate::events::{Digest, Entry};
 use crate::input::Scenario;
 use crate::random::Seed;
-use crate::time::{Mono, Time};
-use crate::world::{Action, Clock, Plan, Port, Prepared, RunResult, Script, Spell, World};
+use crate::time::Time;
+use crate::world::{Clock, Plan, Prepared, RunResult};
 
-const NO_PANIC: Invariant = Invariant::new("run.no_panic", Needs::Journal, "nothing panics");
-const NO_LIVELOCK: Invariant = Invariant::new(
-    "run.no_livelock",
-    Needs::Journal,
-    "nothing keeps waking without letting time pass",
-);
-
-/// Far above the slices of the largest qualifier or catch-up.
-const RESTLESS_WAKES_MAX: u32 = 200_000;
-/// With a hundred more for each player, who may all act at once.
-const EVENTS_AT_ONE_INSTANT_MAX: u64 = 1_000_000;
+/// How far a stage may get ahead of the next. It evens out their bursts, and bounds memory.
+const PAGES_AHEAD_MAX: usize = 16;
 
 /// One simulation.
 ///
@@ -39,36 +36,25 @@ const EVENTS_AT_ONE_INSTANT_MAX: u64 = 1_000_000;
 pub struct Sim<'a> {
     scenario: Scenario,
     seed: u64,
-    timeline: Timeline<'a>,
-    world: World,
-    host: Host,
-    script: Script,
-    calm_since: Mono,
+    game: Game,
+    backdrop: Backdrop,
+    audience: Audience<'a>,
+    twin: Option<Box<Prepared>>,
+    on_one_thread: bool,
 }
 
 impl<'a> Sim<'a> {
     pub fn new(prepared: Prepared) -> Sim<'a> {
-        let Prepared { scenario, seed, plan, parts, world, checks, .. } = prepared;
-        let mut timeline = Timeline {
-            kernel: Kernel::new(Seed(seed).named("ties")),
-            start: scenario.start,
-            judge: Judge::new(checks, Needs::Truth),
-            metrics: Metrics::new(scenario.duration()),
-            observers: Vec::new(),
-            repeated_requests: Spell::default(),
-            lost_replies: Spell::default(),
-        };
-        let host = Host::new(&scenario.server, parts, Seed(seed), &mut timeline);
-        for (index, (step, _)) in (0..).zip(&plan.steps) {
-            // A step has its own connection, so the seed decides whether it beats a timer.
-            timeline.kernel.schedule(
-                timeline.mono_at(step.time),
-                SERVER - 1,
-                Happening::Step(index),
-            );
+        let Prepared { scenario, seed, plan, parts, world, models, checks, twin, .. } = prepared;
+        Sim {
+            game: Game::new(&scenario, Seed(seed), plan, parts, world),
+            backdrop: Backdrop::new(&scenario, Seed(seed), models),
+            audience: Audience::new(Judge::new(checks, Needs::Truth), scenario.start),
+            scenario,
+            seed,
+            twin,
+            on_one_thread: false,
         }
-        let script = Script::new(plan);
-        Sim { scenario, seed, timeline, world, host, script, calm_since: Mono::ZERO }
     }
 
     pub fn scenario(&self) -> &Scenario {
@@ -76,14 +62,20 @@ impl<'a> Sim<'a> {
     }
 
     pub fn plan(&self) -> &Plan {
-        &self.script.plan
+        &self.game.script.plan
     }
 
-    /// Shows `observer` each line of the trace from now on.
+    /// Shows `observer` each line of the trace, on the calling thread.
     #[must_use]
     pub fn observe(mut self, observer: impl FnMut(&Entry) + 'a) -> Sim<'a> {
-        self.timeline.observers.push(Box::new(observer));
+        self.audience.observers.push(Box::new(observer));
         self
+    }
+
+    /// Starts no thread, for when every core has a run of its own. The result is the same.
+    #[must_use]
+    pub fn on_one_thread(self) -> Sim<'a> {
+        Sim { on_one_thread: true, ..self }
     }
 
     /// Runs to the scenario's end.
@@ -95,92 +87,57 @@ impl<'a> Sim<'a> {
     /// Runs everything before `until`, or before the scenario's end if that is sooner.
     pub fn run_until(mut self, until: Time) -> RunResult {
         let until = until.clamp(self.scenario.start, self.scenario.end);
-        self.timeline.kernel.schedule_first(self.timeline.mono_at(until), Happening::Stop);
-        let halted = match panics::catch(|| self.dispatch().map(|()| self.finish())) {
-            Ok(Ok(())) => None,
-            Ok(Err(breach)) => Some((NO_LIVELOCK, breach)),
-            Err(breach) => Some((NO_PANIC, breach)),
+        let (game, backdrop, audience) = (&mut self.game, &mut self.backdrop, &mut self.audience);
+        if self.on_one_thread {
+            game.play(until, &mut |stretch| {
+                backdrop.follow(stretch, &mut |page| audience.read(page))
+            });
+        } else {
+            let (from_game, stretches) = sync_channel(PAGES_AHEAD_MAX);
+            let (from_backdrop, pages) = sync_channel(PAGES_AHEAD_MAX);
+            // A stage reads to the end even once it has halted, so sending does not fail.
+            thread::scope(|scope| {
+                scope.spawn(move || game.play(until, &mut |stretch| drop(from_game.send(stretch))));
+                scope.spawn(move || {
+                    for stretch in stretches {
+                        backdrop.follow(stretch, &mut |page| drop(from_backdrop.send(page)));
+                    }
+                });
+                pages.into_iter().for_each(|page| audience.read(page));
+            });
+        }
+        self.conclude()
+    }
+
+    fn conclude(self) -> RunResult {
+        let Sim { seed, game, mut backdrop, mut audience, twin, .. } = self;
+        if game.halt.is_none() && backdrop.halt.is_none() {
+            audience.read(backdrop.finish());
+            if backdrop.halt.is_none() {
+                audience.finish(&game.end());
+            }
+        }
+        // A later stage never gets past an earlier one, so its halt came first.
+        let (halt, end) = match (&audience.halt, &backdrop.halt) {
+            (Some(halt), _) => (Some(halt), audience.reached),
+            (None, Some(halt)) => (Some(halt), backdrop.time()),
+            (None, None) => (game.halt.as_ref(), game.timeline.time()),
         };
-        let mut findings = self.timeline.judge.findings();
-        for invariant in [NO_PANIC, NO_LIVELOCK] {
-            let breach = halted.as_ref().filter(|(broken, _)| *broken == invariant);
-            findings.add(invariant, self.timeline.time(), breach.map(|(_, breach)| breach.clone()));
+        let mut findings = audience.judge.findings();
+        let mut in_replay = None;
+        // Whatever went wrong in the run would only go wrong again.
+        let is_clean = halt.is_none() && findings.violations.is_empty();
+        if let Some((journal, twin)) = game.host.journal.zip(twin).filter(|_| is_clean) {
+            in_replay =
+                Halt::of_panic(|| journal.audit(*twin, &game.host.records, end, &mut findings));
         }
-        let end = self.timeline.time();
-        let Timeline { kernel, metrics, .. } = self.timeline;
-        RunResult {
-            seed: self.seed,
-            digest: kernel.digest(),
-            end,
-            events: kernel.dispatched(),
-            findings,
-            metrics,
-            clock: Clock::Virtual,
-        }
-    }
+        Halt::judge(halt.or(in_replay.as_ref()), end, &mut findings);
 
-    fn dispatch(&mut self) -> Result<(), Breach> {
-        self.world.start(&mut self.timeline);
-        let crowd_max = EVENTS_AT_ONE_INSTANT_MAX + 100 * u64::from(self.scenario.players.count);
-        let (mut instant, mut crowd) = (Mono::ZERO, 0);
-        while let Some(happening) = self.timeline.kernel.step() {
-            let now = self.timeline.now();
-            let around = &mut Surroundings {
-                timeline: &mut self.timeline,
-                world: &mut self.world,
-                script: &mut self.script,
-            };
-            match happening {
-                Happening::World(cue) => around.world.cue(cue, around.timeline),
-                Happening::Arrive(flight, request) => self.host.arrive(flight, request, around),
-                Happening::Reply(flight, reply) => {
-                    around.world.answered(flight, reply, around.timeline)
-                }
-                Happening::Refuse(flight) => around.world.unanswered(flight, around.timeline),
-                Happening::Host { epoch, event } => self.host.handle(epoch, event, around),
-                Happening::Step(step) => around.script.begin(step as usize, now),
-                Happening::UndoClockStep(by) => self.host.step_clock(-by, around.timeline),
-                Happening::Restore(backup) => self.host.restore(*backup, around.timeline),
-                Happening::Stop => break,
-            }
-            while let Some(step) = self.script.due.pop() {
-                self.carry_out(step);
-            }
-            (instant, crowd) = (now, if now == instant { crowd + 1 } else { 0 });
-            if crowd > crowd_max {
-                return Err(Breach::new(
-                    "one instant",
-                    format!("{crowd} events ran at one instant"),
-                ));
-            }
-            if self.host.restless_wakes > RESTLESS_WAKES_MAX {
-                let message = format!(
-                    "the server woke {RESTLESS_WAKES_MAX} times in a row and was still due"
-                );
-                return Err(Breach::new("always due", message));
-            }
-        }
-        Ok(())
-    }
-
-    fn carry_out(&mut self, index: usize) {
-        let (step, action) = &self.script.plan.steps[index];
-        self.calm_since = self.calm_since.max(self.timeline.now() + action.lasts());
-        self.timeline.record(None, step.injected(index, action.lasts()).into());
-        match action {
-            Action::Server(fault) => self.host.suffer(*fault, &mut self.timeline),
-            Action::Call(request) => self.world.operate(request.clone(), &mut self.timeline),
-            Action::World { instruction, .. } => {
-                self.world.instruct(&**instruction, &mut self.timeline)
-            }
-        }
-    }
-
-    fn finish(&mut self) {
-        self.world.finish(&mut self.timeline);
-        let at = self.timeline.time();
-        let calm_since =
-            self.scenario.start + (self.calm_since.max(self.host.last_harm) - Mono::ZERO);
-        self.timeline.judge.finish(&End { at, clock: at - self.host.clock_lag(), calm_since });
+        let (kernel, mut metrics) = (game.timeline.kernel, game.timeline.metrics);
+        metrics.join(backdrop.metrics);
+        let mut digest = kernel.digest();
+        digest.add(&audience.digests.map(Digest::to_bits));
+        let events = kernel.dispatched() + backdrop.events;
+        RunResult { seed, digest, end, events, findings, metrics, clock: Clock::Virtual }
     }
 }

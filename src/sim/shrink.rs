@@ -102,7 +102,7 @@ impl Trials<'_> {
         let prepared = self.harness.prepare(&document, self.seed).ok()?;
         let (scenario, plan) = (prepared.scenario.clone(), prepared.plan.clone());
         let mut injected = Vec::new();
-        let watched = Sim::new(prepared).observe(|entry| {
+        let watched = Sim::new(prepared).on_one_thread().observe(|entry| {
             if let Event::Fault(FaultEvent::Injected { step, .. }) = entry.event {
                 injected.push((step as usize, entry.at));
             }

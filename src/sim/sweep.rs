@@ -156,7 +156,7 @@ impl<'a> Sweep<'a> {
                         format!("cannot be set up: {}", breach.message),
                     )
                 });
-            prepared?.map(|prepared| Sim::new(prepared).run())
+            prepared?.map(|prepared| Sim::new(prepared).on_one_thread().run())
         };
         let mut result = run()?;
         if Seed(seed).named("twice").dice().below(TWICE_ONE_IN) == 0 {

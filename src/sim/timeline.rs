@@ -1,8 +1,9 @@
 //! The kernel with the trace: what every simulated component schedules on and reports to.
 
 use super::Kernel;
-use crate::check::Judge;
+
 use crate::events::{Entry, Event, Metrics};
+use crate::input::Scenario;
 use crate::machine::{Records, Reply, Request};
 use crate::random::Random;
 use crate::time::{Mono, Span, Time};
@@ -43,20 +44,29 @@ pub(super) enum HostEvent {
     },
 }
 
-/// Sees each line of the trace as it happens.
-pub(super) type Observer<'a> = Box<dyn FnMut(&Entry) + 'a>;
-
-pub(super) struct Timeline<'a> {
+pub(super) struct Timeline {
     pub kernel: Kernel<Happening>,
     pub start: Time,
-    pub judge: Judge,
+
     pub metrics: Metrics,
-    pub observers: Vec<Observer<'a>>,
+    /// The trace, as far as it has not been handed on.
+    pub entries: Vec<Entry>,
     pub repeated_requests: Spell<f64>,
     pub lost_replies: Spell<f64>,
 }
 
-impl Timeline<'_> {
+impl Timeline {
+    pub fn new(kernel: Kernel<Happening>, scenario: &Scenario) -> Timeline {
+        Timeline {
+            kernel,
+            start: scenario.start,
+            metrics: Metrics::new(scenario.duration()),
+            entries: Vec::new(),
+            repeated_requests: Spell::default(),
+            lost_replies: Spell::default(),
+        }
+    }
+
     /// True time.
     #[inline]
     pub fn time(&self) -> Time {
@@ -69,10 +79,7 @@ impl Timeline<'_> {
 
     #[inline]
     pub fn record(&mut self, clock: Option<Time>, event: Event) {
-        let entry = Entry { at: self.time(), clock, event };
-        self.kernel.record(&entry);
-        self.observers.iter_mut().for_each(|observer| observer(&entry));
-        self.judge.observe(&entry);
+        self.entries.push(Entry { at: self.time(), clock, event });
     }
 
     /// Sends the server's answer, which leaves at `leaves`, back to the client.
@@ -87,7 +94,7 @@ impl Timeline<'_> {
     }
 }
 
-impl Port for Timeline<'_> {
+impl Port for Timeline {
     fn now(&self) -> Mono {
         self.kernel.now()
     }

@@ -27,7 +27,9 @@ impl System for Activities {
             setup.notice(notice);
         }
         world::activity::install(&rules, &rows, scenario, setup);
-        setup.check(ActivityCheck::new(scenario.chain.clone(), scenario.dates.clone()));
+        let check = ActivityCheck::new(scenario.chain.clone(), scenario.dates.clone());
+        let has_own_handlers = setup.extension::<Handlers>().is_some();
+        setup.check(if has_own_handlers { check } else { check.with_built_in_handlers() });
         match scenario.design("design.scheduler", &DEFECTS)? {
             Design::Standard => setup.part(move || Calendar::new(rules.clone(), rows.clone())),
             #[cfg(feature = "sim")]

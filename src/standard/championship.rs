@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::{Schema, SchemaGenerator};
 
 use crate::championship::{Battle, Championship, Config, Draws, Rated, Rules, Teams};
-use crate::check::championship::ChampionshipCheck;
+use crate::check::championship::{BattleCheck, ChampionshipCheck};
 use crate::events::championship::Dates;
 use crate::input::championship::{BattleKind, ChampionshipSection};
 use crate::input::{Design, InputError, Scenario};
@@ -83,6 +83,10 @@ impl System for Championships {
         setup.edges(seasons.iter().flat_map(|dates| edges(dates, config.rules()))).moments(MOMENTS);
         install_edits(Some(seasons), setup);
         setup.check(ChampionshipCheck::new(scenario.chain.clone(), scenario.dates.clone()));
+        if section.battle.is_some() || setup.extension::<Arc<dyn Battle>>().is_none() {
+            let has_teams = matches!(section.battle, Some(BattleKind::Teams));
+            setup.check(BattleCheck::new(has_teams, section.failure_share));
+        }
         setup.behaviour("championship", Entrants::new(config.clone(), section, setup.seed()));
         host(design, config, setup)
     }

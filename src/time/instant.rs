@@ -91,6 +91,14 @@ impl Mono {
         Mono(micros)
     }
 
+    /// The first of some deadlines that may not be set.
+    #[inline]
+    pub fn earliest<const N: usize>(deadlines: [Option<Mono>; N]) -> Option<Mono> {
+        let first =
+            deadlines.iter().fold(Mono::MAX, |first, it| first.min(it.unwrap_or(Mono::MAX)));
+        deadlines.iter().any(Option::is_some).then_some(first)
+    }
+
     pub const fn micros(self) -> i64 {
         self.0
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::clients::{Clients, Pending, Persistence, Waiter};
 use super::port::{Cue, Due, Port, Turn};
-use crate::events::{Event, Metrics, PlayerId};
+use crate::events::{Event, PlayerId};
 use crate::machine::{Call, Outcome, Reply, Request};
 use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Span, Time};
@@ -38,7 +38,7 @@ use crate::time::{Mono, Span, Time};
 /// assert!(result.metrics.latencies().iter().any(|latency| latency.name() == "lobby.shown"));
 /// # Ok::<(), liveops_sim::input::InputError>(())
 /// ```
-pub trait Behaviour {
+pub trait Behaviour: Send {
     /// The run begins.
     fn start(&mut self, _crowd: &mut Crowd<'_>) {}
 
@@ -190,54 +190,5 @@ impl Crowd<'_> {
                 self.port.schedule(at, player.into(), Cue(Due::Turn(turn)));
             }
         }
-    }
-}
-
-/// A simulated system outside the server, such as the download network.
-pub trait Model {
-    fn start(&mut self, _stage: &mut Stage<'_>) {}
-
-    /// A player opens the game for the visit with this number, whether or not the server is up.
-    fn visit(&mut self, _player: PlayerId, _number: u32, _stage: &mut Stage<'_>) {}
-
-    fn timer(&mut self, token: [u64; 2], stage: &mut Stage<'_>);
-
-    /// A step of the plan holds an [`Action::World`](super::Action::World).
-    fn instructed(&mut self, _instruction: &dyn Any, _stage: &mut Stage<'_>) {}
-
-    /// The run is over.
-    fn finish(&mut self, _stage: &mut Stage<'_>) {}
-}
-
-/// A model's view of the run.
-pub struct Stage<'a> {
-    pub(super) model: u16,
-    pub(super) start: Time,
-    pub(super) port: &'a mut dyn Port,
-}
-
-impl Stage<'_> {
-    /// Time since the scenario's start.
-    pub fn now(&self) -> Mono {
-        self.port.now()
-    }
-
-    /// True time.
-    pub fn time(&self) -> Time {
-        self.start + (self.port.now() - Mono::ZERO)
-    }
-
-    /// Calls [`Model::timer`] at `at`, or now if that is past. Timers due together run in an order
-    /// drawn from the seed, except that those of one connection keep theirs.
-    pub fn schedule(&mut self, at: Mono, connection: u64, token: [u64; 2]) {
-        self.port.schedule(at, connection, Cue(Due::Model { model: self.model, token }));
-    }
-
-    pub fn emit(&mut self, event: impl Into<Event>) {
-        self.port.emit(event.into());
-    }
-
-    pub fn metrics(&mut self) -> &mut Metrics {
-        self.port.metrics()
     }
 }

@@ -1,10 +1,11 @@
 //! The systems that a program runs, and how a scenario and a seed become a run.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::sync::Arc;
 
-use super::setup::{Extensions, PartFactory};
-use super::{Plan, Setup, World, server_faults, swarm};
+use super::extensions::Extensions;
+use super::setup::PartFactory;
+use super::{Models, Plan, Setup, World, server_faults, swarm};
 use crate::activity::Handlers;
 use crate::check::{self, Check};
 use crate::input::{Document, IncidentNote, InputError, Problem, Scenario};
@@ -109,8 +110,11 @@ pub struct Prepared {
     pub plan: Plan,
     pub parts: Parts,
     pub(crate) world: World,
+    pub(crate) models: Models,
     pub checks: Vec<Box<dyn Check>>,
     pub notices: Vec<String>,
+    /// With `server.journal`, the same again, whose parts and checks are for the replay.
+    pub(crate) twin: Option<Box<Prepared>>,
 }
 
 /// Builds the server's parts afresh for each boot.
@@ -138,13 +142,12 @@ impl Harness {
     /// Sets the one `T` that systems get from [`Setup::extension`].
     #[must_use]
     pub fn extend<T: Any + Send + Sync>(mut self, extension: T) -> Harness {
-        self.extensions.retain(|(kind, _)| *kind != TypeId::of::<T>());
-        self.extensions.push((TypeId::of::<T>(), Arc::new(extension)));
+        self.extensions.set(extension);
         self
     }
 
     pub fn extension<T: Any>(&self) -> Option<&T> {
-        self.extensions.iter().find_map(|(_, extension)| extension.downcast_ref())
+        self.extensions.get()
     }
 
     /// Checks a scenario, and expands a seed to a plan.
@@ -171,10 +174,25 @@ impl Harness {
             }
             let plan = setup.plan(&scenario, knobs)?;
             let Setup { parts, behaviours, models, checks, notices, .. } = setup;
-            let world = World::new(&scenario, Seed(seed), behaviours, models);
-            Ok(Prepared { scenario, seed, plan, parts: Parts(parts), world, checks, notices })
+            let world = World::new(&scenario, Seed(seed), behaviours);
+            let models = Models::new(scenario.start, models);
+            Ok(Prepared {
+                scenario,
+                seed,
+                plan,
+                parts: Parts(parts),
+                world,
+                models,
+                checks,
+                notices,
+                twin: None,
+            })
         };
-        prepare().map_err(|error| document.locate(error))
+        let with_twin = |prepared: Prepared| {
+            let twin = prepared.scenario.server.journal.then(prepare).transpose()?.map(Box::new);
+            Ok(Prepared { twin, ..prepared })
+        };
+        prepare().and_then(with_twin).map_err(|error| document.locate(error))
     }
 
     /// The same scenario with every file that it names copied in.

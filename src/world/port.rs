@@ -51,10 +51,6 @@ pub(super) enum Due {
     },
     Timeouts,
     Poll,
-    Model {
-        model: u16,
-        token: [u64; 2],
-    },
 }
 
 /// A behaviour's timer for one player.

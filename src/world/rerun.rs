@@ -45,6 +45,8 @@ pub struct Rerun<'a> {
     judge: Option<Judge>,
     /// Checks given by the caller, which are kept for the whole history.
     given_checks: bool,
+    /// The checks have seen nothing yet, so the next boot gives them a baseline.
+    new_checks: bool,
     /// The findings of judges that a new scenario replaced.
     findings: Findings,
     outside: &'a [Entry],
@@ -69,6 +71,7 @@ impl<'a> Rerun<'a> {
             server: None,
             judge: None,
             given_checks: false,
+            new_checks: false,
             findings: Findings::default(),
             outside: &[],
             observer: Box::new(observer),
@@ -100,12 +103,15 @@ impl<'a> Rerun<'a> {
     }
 
     pub fn commit(&mut self, Stretch { scenario, batch }: Stretch) -> Result<(), InputError> {
-        let renewed = scenario.map(|text| self.rebuild(&text)).transpose()?.is_some();
+        if let Some(text) = scenario {
+            let (harness, document) = (self.harness.strict(), Document::parse(&text)?);
+            self.adopt(harness.prepare_with_secret(&document, 0, self.stored.secret)?);
+        }
         for input in &batch.inputs {
             self.show_outside(input.now.wall);
             (self.inputs, self.at) = (self.inputs + 1, input.now.wall);
             match input.boot() {
-                Some(boot) => self.boot(boot, input.now, renewed)?,
+                Some(boot) => self.boot(boot, input.now)?,
                 None => self.repeat(input)?,
             }
         }
@@ -153,19 +159,15 @@ impl<'a> Rerun<'a> {
         End { at: self.at, clock: clock - Span::from_hours(1), calm_since: self.last_boot }
     }
 
-    fn rebuild(&mut self, text: &str) -> Result<(), InputError> {
-        let prepared = self.harness.strict().prepare_with_secret(
-            &Document::parse(text)?,
-            0,
-            self.stored.secret,
-        )?;
+    /// Builds the next boot, and judges what follows it, by this scenario.
+    pub(crate) fn adopt(&mut self, prepared: Prepared) {
+        self.new_checks = true;
         let Prepared { scenario, parts, checks, .. } = prepared;
         self.build = Some(Build { scenario, protocols: parts.protocols(), parts });
         if !self.given_checks {
             self.retire_judge();
             self.judge = Some(Judge::new(checks, Needs::Journal));
         }
-        Ok(())
     }
 
     fn retire_judge(&mut self) {
@@ -174,7 +176,7 @@ impl<'a> Rerun<'a> {
         }
     }
 
-    fn boot(&mut self, boot: Boot, now: Now, new_checks: bool) -> Result<(), InputError> {
+    fn boot(&mut self, boot: Boot, now: Now) -> Result<(), InputError> {
         let Build { scenario, parts, .. } =
             self.build.as_ref().ok_or_else(|| damaged("it has no scenario"))?;
         let mut effects = Vec::new();
@@ -189,7 +191,7 @@ impl<'a> Rerun<'a> {
         let server = self.server.insert(server.map_err(damaged)?);
         self.last_boot = now.wall;
         // New checks learn the state from a baseline, which already includes what the boot did.
-        let from_baseline = new_checks && self.stored.records.count() > 0;
+        let from_baseline = std::mem::take(&mut self.new_checks) && self.stored.records.count() > 0;
         if from_baseline {
             server.baseline().into_iter().for_each(|(clock, event)| self.record(clock, event));
         }

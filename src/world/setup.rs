@@ -1,10 +1,10 @@
 //! What the systems put into one run.
 
-use std::any::{Any, TypeId};
-use std::sync::Arc;
+use std::any::Any;
 
 use toml::{Table, Value};
 
+use super::extensions::Extensions;
 use super::{Action, Behaviour, Draft, Model, Moment, Plan, Step, Verbs, swarm};
 use crate::check::Check;
 use crate::events::Event;
@@ -16,7 +16,7 @@ use crate::time::Time;
 const STEPS_MAX: f64 = 1_000_000.0;
 
 pub(super) type PartFactory = Box<dyn Fn() -> Box<dyn AnyPart> + Send + Sync>;
-pub(super) type Extensions = Vec<(TypeId, Arc<dyn Any + Send + Sync>)>;
+
 type ReadVerb = Box<dyn Fn(&Step, &Scenario) -> Result<Action, Problem>>;
 
 /// How many faults of a kind a profile draws in a day, on average.
@@ -79,7 +79,7 @@ impl Setup {
 
     /// The harness's `T`, if [`Harness::extend`](super::Harness::extend) gave it one.
     pub fn extension<T: Any>(&self) -> Option<&T> {
-        self.extensions.iter().find_map(|(_, extension)| extension.downcast_ref())
+        self.extensions.get()
     }
 
     /// Hosts a part on the server. `build` is called at every boot.

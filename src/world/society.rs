@@ -3,9 +3,10 @@
 use std::any::Any;
 
 use super::arrivals::Arrivals;
-use super::behaviour::{Answer, Behaviour, Crowd, Model, Player, Stage};
+use super::behaviour::{Answer, Behaviour, Crowd, Player};
 use super::clients::{Clients, Pending, Persistence, Waiter};
 use super::courier::Courier;
+use super::models::ModelInput;
 use super::population::{Population, STAFF};
 use super::port::{Cue, Due, Flight, Port, Route, Turn};
 use super::server_faults::WalletIgnoresKeys;
@@ -21,7 +22,7 @@ pub struct World {
     seed: Seed,
     /// Each with a key drawn from its name, so adding one leaves the others' draws alone.
     behaviours: Vec<(u64, Box<dyn Behaviour>)>,
-    models: Vec<Box<dyn Model>>,
+
     clients: Clients,
     courier: Courier,
     receiver: Receiver,
@@ -36,7 +37,6 @@ impl World {
         scenario: &Scenario,
         seed: Seed,
         behaviours: Vec<(&'static str, Box<dyn Behaviour>)>,
-        models: Vec<Box<dyn Model>>,
     ) -> World {
         let mut known = vec![false; scenario.players.count as usize + 1];
         known[STAFF as usize] = true;
@@ -47,7 +47,6 @@ impl World {
                 .into_iter()
                 .map(|(name, it)| (Seed(0).named(name).0, it))
                 .collect(),
-            models,
             clients: Clients::new(Population::new(scenario, seed)),
             courier: Courier::default(),
             receiver: Receiver::default(),
@@ -72,12 +71,8 @@ impl World {
             }
         }
         self.plan_arrival(port);
-        self.each_model(port, |model, stage| model.start(stage));
-        self.each_crowd(self.seed, port, |behaviour, crowd| behaviour.start(crowd));
-    }
 
-    pub fn add_model(&mut self, model: impl Model + 'static) {
-        self.models.push(Box::new(model));
+        self.each_crowd(self.seed, port, |behaviour, crowd| behaviour.start(crowd));
     }
 
     /// For a clock that runs this much faster than real time.
@@ -95,23 +90,19 @@ impl World {
         self.clients.is_idle() && self.courier.is_idle()
     }
 
-    pub fn finish(&mut self, port: &mut dyn Port) {
-        self.each_model(port, |model, stage| model.finish(stage));
-    }
-
-    pub fn cue(&mut self, cue: Cue, port: &mut dyn Port) {
+    /// Returns the visit that begins, if one does, for the models.
+    pub(crate) fn cue(&mut self, cue: Cue, port: &mut dyn Port) -> Option<ModelInput> {
         match cue.0 {
             Due::Visit { .. } | Due::Arrival { .. } | Due::Turn(_) if self.winding_down => {}
             Due::Visit { player, number } => {
                 plan_visit(&self.clients.population, player, number + 1, port);
-                self.visit(player, number, port);
+                return Some(self.visit(player, number, port));
             }
             Due::Arrival { draw } => {
                 self.plan_arrival(port);
-                if let Some(player) = self.clients.population.pick(draw) {
-                    // The top bit keeps its number apart from those of the daily rhythm.
-                    self.visit(player, draw as u32 | 1 << 31, port);
-                }
+                let player = self.clients.population.pick(draw)?;
+                // The top bit keeps its number apart from those of the daily rhythm.
+                return Some(self.visit(player, draw as u32 | 1 << 31, port));
             }
             Due::Turn(turn) if self.known[turn.player as usize] => self.take_turn(turn, port),
             Due::Turn(turn) => {
@@ -129,11 +120,8 @@ impl World {
                     self.staff_call(Request::new(read), Waiter::Courier, Persistence::Once, port);
                 }
             }
-            Due::Model { model, token } => {
-                self.models[usize::from(model)]
-                    .timer(token, &mut Stage { model, start: self.start, port });
-            }
         }
+        None
     }
 
     /// How an answer travels back; `None` once nobody waits for it.
@@ -176,7 +164,10 @@ impl World {
                     }
                 }
                 Ok(_) => self.courier.acknowledged(port),
-                Err(_) => self.courier.failed(pending.luck, port),
+                Err(_) => {
+                    port.emit(MessageEvent::AcknowledgementRefused {}.into());
+                    self.courier.failed(pending.luck, port);
+                }
             },
             Waiter::Nobody => {}
         }
@@ -222,7 +213,7 @@ impl World {
         if instruction.is::<WalletIgnoresKeys>() {
             self.receiver.ignores_keys = true;
         }
-        self.each_model(port, |model, stage| model.instructed(instruction, stage));
+
         let seed = self.seed.with(port.now().micros() as u64);
         self.each_player(STAFF, seed, port, |behaviour, operator| {
             behaviour.instructed(instruction, operator)
@@ -235,10 +226,10 @@ impl World {
         }
     }
 
-    fn visit(&mut self, player: u32, number: u32, port: &mut dyn Port) {
-        self.each_model(port, |model, stage| model.visit(PlayerId(player.into()), number, stage));
+    fn visit(&mut self, player: u32, number: u32, port: &mut dyn Port) -> ModelInput {
         let luck = self.clients.population.visit_seed(player, number);
         self.log_in(player, Waiter::Visit { number }, Persistence::WhilePatient, luck, port);
+        ModelInput::Visit { player, number }
     }
 
     fn staff_call(
@@ -321,12 +312,6 @@ impl World {
         for (behaviour, (key, it)) in (0..).zip(&mut self.behaviours) {
             let (start, seed) = (self.start, seed.with(*key));
             turn(&mut **it, &mut Crowd { behaviour, start, seed, clients: &self.clients, port });
-        }
-    }
-
-    fn each_model(&mut self, port: &mut dyn Port, turn: impl Fn(&mut dyn Model, &mut Stage<'_>)) {
-        for (model, it) in (0..).zip(&mut self.models) {
-            turn(&mut **it, &mut Stage { model, start: self.start, port });
         }
     }
 }

@@ -164,3 +164,49 @@ fn liveness() {
         "activity.completes: never cleared"
     );
 }
+
+#[test]
+fn retries() {
+    let failing = |attempts: &[(i64, u32, bool)]| {
+        objection("activity.hook", 1, |history, place| {
+            let Event::Activity(E::Hook { activity, occurrence, .. }) = history[place].event else {
+                panic!()
+            };
+            let after = |secs| history[place].at + Span::from_secs(secs);
+            let failures = attempts.iter().map(|&(secs, attempt, gave_up)| {
+                let (step, error) = ("hook tick".into(), "".into());
+                Entry::on_time(
+                    after(secs),
+                    E::HandlerFailed { activity, occurrence, step, attempt, error, gave_up },
+                )
+            });
+            let recovery = Entry::on_time(after(900), E::HandlerRecovered { activity, occurrence });
+            let entries: Vec<_> = failures.chain([recovery]).collect();
+            history.splice(place + 1..place + 1, entries);
+        })
+    };
+    assert_eq!(failing(&[(0, 1, false), (1, 2, false)]), "");
+    for miscounted in [(1, 3, false), (1, 2, true), (1, 0, true)] {
+        assert_eq!(
+            failing(&[(0, 1, false), miscounted]),
+            "activity.steps_once: attempts miscounted"
+        );
+    }
+    let hasty: Vec<_> = (1..=7).map(|attempt| (i64::from(attempt), attempt, false)).collect();
+    assert_eq!(failing(&hasty), "activity.on_time: retried too soon");
+}
+
+#[test]
+fn cells() {
+    let typo = alter(|event| {
+        if let E::EditAccepted { edit, .. } = event
+            && let Edit::Change { set, .. } = &mut **edit
+        {
+            set.insert("rewards".into(), "a:5=gem*0".into());
+        }
+    });
+    assert_eq!(
+        objection("activity.edit_accepted", 0, typo),
+        "activity.edits_by_the_rules: wrongly accepted"
+    );
+}

@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use liveops_sim::check::Judge;
+use liveops_sim::check::championship::BattleCheck;
+use liveops_sim::events::PlayerEvent;
 use liveops_sim::events::championship::Attempt;
 
 use super::support::*;
@@ -361,4 +364,49 @@ fn progress() {
     assert_fires("progress", "prizes were never paid", |history| {
         history.truncate(history.iter().rposition(|it| it.event.name() == "reward.sent").unwrap());
     });
+}
+
+#[test]
+fn what_a_client_was_told_of_a_change_is_on_record() {
+    let told = |event: Told| {
+        move |history: &mut Vec<Entry>| {
+            let place = first(history, "deposited") + 1;
+            history.insert(place, Entry::outside(history[place].at, event));
+        }
+    };
+    let Event::Championship(Told::Deposited { player, order, coins, .. }) =
+        SOUND[first(&SOUND, "deposited")].event
+    else {
+        panic!()
+    };
+    let other_coins = Told::DepositConfirmed { player, order, coins: coins + 1 };
+    assert_fires("answers", "an order was confirmed for other coins", told(other_coins));
+    assert_fires(
+        "answers",
+        "a refusal that is not on record",
+        told(Told::RefusalReceived { player: PlayerId(999) }),
+    );
+}
+
+#[test]
+fn a_battle_keeps_to_its_odds_and_its_bouts() {
+    let broken = |has_teams, history: &[Entry]| {
+        Judge::history(BattleCheck::new(has_teams, 0.0), history, at("04-06 00:00"))
+            .broken()
+            .join(" ")
+    };
+    let mut arena = Arena::of(100);
+    let mut season = arena.until("03-09 00:00").entries().to_vec();
+    assert_eq!(broken(false, &season), "");
+    change!(Told::Fight(fight) => fight.bout = Some(Bout::First))(&mut season);
+    assert_eq!(broken(false, &season), "championship.odds");
+
+    let mut told = SOUND.clone();
+    assert_eq!(broken(true, &told), "");
+    for entry in &mut told {
+        if let Event::Player(PlayerEvent::Updated { profile, .. }) = &mut entry.event {
+            profile.snapshot.stats.extend([500, 500]);
+        }
+    }
+    assert_eq!(broken(true, &told), "championship.bouts");
 }

@@ -57,6 +57,33 @@ fn wrong_deliveries() {
     );
     assert_eq!(causes(&[applied("a")]), ["message.applied_as_sent: never sent"]);
     assert_eq!(causes(&[sent("a")]), ["message.delivered: never delivered"]);
+    let late = Entry { at: minute(16), ..applied("a") };
+    assert_eq!(causes(&[sent("a"), late.clone()]), ["message.on_time: late"]);
+    assert_eq!(
+        causes(&[sent("a"), Entry::outside(minute(2), ServerEvent::Started), late]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn wrong_acknowledgements() {
+    let causes = |events: &[MessageEvent]| {
+        let history: Vec<_> =
+            events.iter().map(|it| Entry::on_time(minute(0), it.clone())).collect();
+        causes(MessageCheck::default(), &history).join("")
+    };
+    let (read, acknowledged) =
+        (MessageEvent::Read { after: 0, through: 2 }, MessageEvent::Acknowledged { through: 2 });
+    assert_eq!(causes(&[read.clone(), read.clone(), acknowledged.clone()]), "");
+    assert_eq!(causes(&[acknowledged.clone(), read]), "message.acknowledged: read out of turn");
+    assert_eq!(
+        causes(&[acknowledged.clone(), acknowledged]),
+        "message.acknowledged: acknowledged twice"
+    );
+    assert_eq!(
+        causes(&[MessageEvent::AcknowledgementRefused {}]),
+        "message.acknowledged: acknowledgement refused"
+    );
 }
 
 #[test]
@@ -72,6 +99,15 @@ fn wrong_game_times() {
     assert_eq!(causes(&[Entry { at: minute(9), ..started }]), ["server.clock_follows: behind"]);
     let held = Entry::on_time(minute(2), ServerEvent::ClockHeld { ahead: Span::from_mins(30) });
     assert_eq!(causes(&[skewed(1, 30), held]), ["server.clock_follows: held"]);
+    assert_eq!(causes(&[login(40, 20, 1)]), ["server.clock_follows: behind"]);
+    let released = Entry::on_time(minute(2), ServerEvent::ClockReleased);
+    assert_eq!(causes(&[released]), ["server.clock_follows: released"]);
+    let started = Entry::on_time(minute(0), ServerEvent::Started);
+    let held = Entry::on_time(minute(1), ServerEvent::ClockHeld { ahead: Span::from_mins(90) });
+    assert_eq!(
+        causes(&[started, skewed(1, 90), held, skewed(2, 0), login(40, 1, 1)]),
+        ["server.clock_follows: still held"]
+    );
 }
 
 #[test]
@@ -95,5 +131,5 @@ fn an_invariant_is_not_evaluated_without_what_it_needs() {
     [sent("a"), applied("b")].iter().for_each(|entry| judge.observe(entry));
     let counts: Vec<_> =
         judge.findings().invariants.iter().map(|it| (it.checks, it.violations)).collect();
-    assert_eq!(counts, [(1, 0), (0, 0), (0, 0)]);
+    assert_eq!(counts, [(1, 0), (0, 0), (0, 0), (0, 0), (0, 0)]);
 }

@@ -2,6 +2,8 @@
 
 mod faults;
 mod incidents;
+mod journal;
 mod plans;
 mod rehearsals;
+mod stages;
 mod sweeps;

@@ -8,7 +8,7 @@ use super::{Calendar, tables};
 use crate::activity::{ActivityId, ActivityRefusal, OccurrenceId, Row, RowSpec, TICK};
 use crate::events::activity::{Life, Origin, Stage};
 use crate::events::{ActivityEvent, PlayerId};
-use crate::lookup::sorted;
+use crate::lookup::{in_any_order, sorted};
 use crate::machine::{RecordError, Stored, Tx};
 use crate::time::Mono;
 
@@ -92,19 +92,19 @@ impl Calendar {
         if let Some(rowless) = all.values().find(|occurrence| occurrence.versions.is_empty()) {
             return Err(orphan(rowless.serial));
         }
-        for record in stored.scan(tables::STANDINGS) {
-            let (serial, player, standing) = record?;
+        for group in stored.groups(tables::STANDINGS, PlayerId) {
+            let (serial, players) = group?;
             let occurrence = all.get_mut(&serial).filter(|occurrence| {
-                standing.earned.iter().all(|earned| {
+                in_any_order(&players).flat_map(|(_, standing)| &standing.earned).all(|earned| {
                     let row = occurrence.versions.get(earned.version as usize);
                     row.is_some_and(|row| usize::from(earned.index) < row.rewards().len())
                 })
             });
-            occurrence.ok_or_else(|| orphan(serial))?.players.insert(PlayerId(player), standing);
+            occurrence.ok_or_else(|| orphan(serial))?.players = players;
         }
-        for record in stored.scan(tables::COUNTED) {
-            let (serial, fingerprint, terms) = record?;
-            all.get_mut(&serial).ok_or_else(|| orphan(serial))?.counted.insert(fingerprint, terms);
+        for group in stored.groups(tables::COUNTED, |fingerprint| fingerprint) {
+            let (serial, counted) = group?;
+            all.get_mut(&serial).ok_or_else(|| orphan(serial))?.counted = counted;
         }
         Ok(all)
     }

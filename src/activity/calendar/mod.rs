@@ -19,6 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::agenda::Agenda;
 use self::chores::Retries;
+pub(crate) use self::play::KEY_BYTES_MAX;
 use self::receipts::Receipts;
 use self::track::Track;
 use super::{ActivityCall, ActivityId, ActivityRefusal, OccurrenceId, Rows, Rules};

@@ -16,7 +16,7 @@ use crate::random::Seed;
 use crate::time::{Time, Zone};
 
 /// The longest key or order id.
-const KEY_BYTES_MAX: usize = 128;
+pub(crate) const KEY_BYTES_MAX: usize = 128;
 
 const LIST_PAGE: usize = 256;
 

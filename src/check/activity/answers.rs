@@ -9,12 +9,13 @@ use super::Calendar;
 use super::forecast::in_words;
 use super::invariants::{ANSWERS, EDIT_REPEATED, REPEATED};
 use super::model::{Activity, Court, Run, Share};
-use super::players::{action_key, order_key};
+use super::players::{action_key, order_key, payment_key};
 use crate::events::activity::{
     ActivityCall as Call, ActivityId, ActivityReply as Reply, Change, Edit, Exchange, Listing,
     Phase, Scoring, Tally, View, Window,
 };
 use crate::events::{PlayerId, Text};
+use crate::lookup::LookupSet;
 use crate::time::Time;
 
 /// Why an answer is wrong.
@@ -106,15 +107,24 @@ impl Calendar {
                 need(tally.activity == *activity, "wrong activity")?;
                 self.counted(tally, *player, action_key(*player, key), sent)
             }
-            (Call::Recharge { player, order, .. }, Reply::Recharged { counted, .. }) => {
+            (Call::Recharge { player, order, amount, .. }, Reply::Recharged { counted, .. }) => {
                 let key = order_key(order);
+                let mut runs = counted
+                    .iter()
+                    .filter_map(|it| self.activities.get(&it.activity)?.run(it.occurrence));
+                let payment = payment_key(key, *player, *amount);
+                need(
+                    runs.all(|run| run.inherited || run.keys.contains(&payment)),
+                    "order id reused",
+                )?;
                 let holders = self.recharging.iter().filter_map(|&id| self.steady(id, sent));
                 let mut holders = holders.filter(|it| {
                     it.runs
                         .back()
                         .is_some_and(|run| run.phase().is_some() && run.keys.contains(&key))
                 });
-                let told = |it: &Activity| counted.iter().any(|tally| tally.activity == it.id);
+                let shown: LookupSet<_> = counted.iter().map(|tally| tally.activity).collect();
+                let told = |it: &Activity| shown.contains(&it.id);
                 need(
                     self.steady_level(*player, sent).is_none() || holders.all(told),
                     "order not shown",

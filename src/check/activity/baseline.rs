@@ -7,6 +7,7 @@ use super::Calendar;
 use super::invariants::WINDOWS;
 use super::model::{Court, Run, Share};
 use super::players::Seat;
+use super::retries::Failing;
 use super::terms::{TICK, Terms};
 use crate::events::activity::{ActivityId, Definition, Life, Marks, Stage, Standing};
 use crate::time::Time;
@@ -67,7 +68,7 @@ impl Calendar {
         });
         activity.expect_hooks(court);
         if failing {
-            self.failing.insert((life.activity, life.occurrence), court.at);
+            self.failing.insert((life.activity, life.occurrence), Failing::inherited(court.at));
         }
         self.note_recharging(life.activity);
     }

@@ -11,7 +11,7 @@ use super::terms::Terms;
 use super::{Calendar, Sequel};
 use crate::events::Text;
 use crate::events::activity::{
-    ActivityRefusal, Change, Definition, Edit, Effect, RowChange, Stage, Why, Window,
+    ActivityId, ActivityRefusal, Change, Definition, Edit, Effect, RowChange, Stage, Why, Window,
 };
 use crate::time::{Span, Time};
 
@@ -84,12 +84,19 @@ impl Calendar {
 
     pub(super) fn edit_refused(
         &mut self,
-        edit: &Edit,
+        (named, edit): (Option<ActivityId>, &Edit),
         confirm_end: bool,
         refusal: &ActivityRefusal,
         court: &mut Court<'_>,
     ) {
         court.verdicts.mark(EDIT_REFUSED);
+        if let ActivityRefusal::BadRow { activity, .. } | ActivityRefusal::WouldEnd { activity } =
+            *refusal
+        {
+            court.require(EDITS, named == Some(activity), activity, "refusal misfiled", |_| {
+                "stood in the way of an edit, and is not named in its refusal".into()
+            });
+        }
         self.before_edit(edit, court);
         let forecast = unless_unconfirmed(self.forecast(edit, court.now), edit, confirm_end);
         let right = foresaw(&forecast, refusal) || self.may_refuse(edit, refusal);

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Calendar;
 use super::model::Activity;
 use super::terms::{TICK, Terms, Times};
+use super::{Calendar, cells};
 use crate::events::activity::{
     ActivityId, ActivityRefusal as Refusal, Change, Edit, Effect, Phase, RowChange, RowSpec,
     Scoring,
@@ -72,13 +72,9 @@ impl Calendar {
     pub(super) fn may_refuse(&self, edit: &Edit, refusal: &Refusal) -> bool {
         match refusal {
             Refusal::BadRow { activity, cells } => {
-                let of_times =
-                    cells.iter().any(|cell| cell.column == "start" || cell.column == "end");
-                let times =
-                    self.edited_row(edit, *activity).map(|row| Times::read(&row, &self.chain));
-                let sound = |times: Times| times.soundness(&self.dates) == Some(true);
+                let Some(row) = self.edited_row(edit, *activity) else { return false };
                 !cells.is_empty()
-                    && times.is_some_and(|times| !of_times || !times.is_some_and(sound))
+                    && cells.iter().all(|cell| self.may_refuse_cell(&row, &cell.column))
             }
             Refusal::Settled => {
                 let last = edit.activity().and_then(|id| self.activities.get(&id)?.runs.back());
@@ -89,6 +85,18 @@ impl Calendar {
                 rows.max(self.activities.len()) >= *rows_max
             }
             _ => false,
+        }
+    }
+
+    fn may_refuse_cell(&self, row: &RowSpec, column: &str) -> bool {
+        match column {
+            _ if cells::is_bad(row, column, &self.chain) => true,
+            "start" | "end" => {
+                !Times::read(row, &self.chain).is_some_and(|it| it.is_flawless(&self.dates))
+            }
+            _ if self.has_own_handlers => true,
+            "cron" => cells::leads_by(cells::LEAD_MAX, row, &self.chain, &self.dates),
+            _ => !RowSpec::COLUMNS.contains(&column),
         }
     }
 
@@ -131,7 +139,9 @@ impl Calendar {
                 activity.open().map_or(Effect::StaysClosed { next: None }, |_| Effect::EndsNow {});
             return Ok(Some((Change { activity: id, row: RowChange::Removed, effect }, None)));
         };
-        let times = Times::read(new, &self.chain);
+        let is_sound = !new.cells().any(|(column, _)| cells::is_bad(new, column, &self.chain))
+            && !cells::leads_by(cells::LEAD_MAX, new, &self.chain, &self.dates);
+        let times = Times::read(new, &self.chain).filter(|_| is_sound);
         let times =
             times.filter(|times| times.soundness(&self.dates) != Some(false)).ok_or(bad_row(id))?;
         let effect = match activity.open().filter(|_| old.is_some_and(|old| old.times == times)) {

@@ -7,6 +7,7 @@ use super::model::{Activity, Court, Run};
 use super::terms::TICK;
 use crate::check::Invariant;
 use crate::events::activity::{Life, OccurrenceId, Scoring, Stage, Window};
+use crate::lookup::{in_any_order, sorted};
 use crate::time::{Span, Time};
 
 impl Activity {
@@ -150,7 +151,7 @@ impl Activity {
         court.require(LIFE, ready.is_some(), self.id, "cleared out of turn", |show| {
             format!("cleared {}, whose results had not expired", show(occurrence.first_start()))
         });
-        for (&player, share) in ready.iter().flat_map(|run| &run.shares) {
+        for (player, share) in ready.iter().flat_map(|run| sorted(&run.shares)) {
             let lost = share.unpaid().next();
             court.require(REWARDS, lost.is_none(), (self.id, player), "earned and lost", |_| {
                 format!(
@@ -190,10 +191,13 @@ impl Activity {
 impl Run {
     /// The higher score, then the one reached first, then the lower id.
     fn give_places(&mut self) {
-        let mut scorers: Vec<_> =
-            self.shares.values_mut().filter(|share| share.score > 0).collect();
-        scorers.sort_by_key(|share| (Reverse(share.score), share.scored_at));
-        for (share, place) in scorers.into_iter().zip(1..) {
+        let scorers = in_any_order(&self.shares).filter(|(_, share)| share.score > 0);
+        let mut order: Vec<_> = scorers
+            .map(|(player, share)| (Reverse(share.score), share.scored_at, *player))
+            .collect();
+        order.sort_unstable();
+        for ((.., player), place) in order.into_iter().zip(1..) {
+            let share = self.shares.entry(player).or_default();
             share.place = Some(place);
             share.earn(&self.terms);
         }

@@ -5,6 +5,7 @@
 
 mod answers;
 mod baseline;
+mod cells;
 mod edits;
 mod forecast;
 mod hooks;
@@ -13,6 +14,7 @@ mod life;
 mod model;
 mod players;
 mod refusals;
+mod retries;
 mod sequel;
 mod terms;
 
@@ -23,13 +25,13 @@ use self::edits::Editing;
 use self::invariants::{BOUND, COMPLETES, RESUMED};
 use self::model::{Activity, Court};
 use self::players::{Order, Seat};
+use self::retries::Failing;
 use self::sequel::Sequel;
 use self::terms::Terms;
-use super::{Check, End, Invariant, Verdicts};
+use super::calm::Calm;
+use super::{Check, End, Invariant, Strands, Verdicts};
 use crate::events::activity::{ActivityId, Change, OccurrenceId, Scoring, Why, Window};
-use crate::events::{
-    ActivityEvent, Entry, Event, FaultEvent, PlayerEvent, PlayerId, ServerEvent, Text,
-};
+use crate::events::{ActivityEvent, Entry, Event, PlayerEvent, PlayerId, ServerEvent, Text};
 use crate::lookup::Lookup;
 use crate::schedule::{Chain, Dates};
 use crate::time::Time;
@@ -55,8 +57,7 @@ pub struct ActivityCheck {
     /// The calendar's dates again, for a court that sits while the calendar changes.
     dates: Dates,
     first_boot: Time,
-    /// The true time until which a fault may have held the server up.
-    disturbed_until: Time,
+    calm: Calm,
 }
 
 /// The check's own account of the calendar.
@@ -68,8 +69,9 @@ struct Calendar {
     recharging: BTreeSet<ActivityId>,
     /// Each player's level, with the true time since which the server has had it.
     levels: Lookup<PlayerId, (u16, Time)>,
-    /// The true time of the last failure of each handler that waits for a retry.
-    failing: BTreeMap<(ActivityId, OccurrenceId), Time>,
+    failing: BTreeMap<(ActivityId, OccurrenceId), Failing>,
+    /// Whether a handler may refuse a cell for reasons of its own.
+    has_own_handlers: bool,
     /// Recent edits by key, oldest first.
     receipts: VecDeque<(Text, Vec<Change>)>,
     /// The latest game time seen.
@@ -95,6 +97,7 @@ impl ActivityCheck {
             recharging: BTreeSet::new(),
             levels: Lookup::default(),
             failing: BTreeMap::new(),
+            has_own_handlers: true,
             receipts: VecDeque::new(),
             clock: Time::EPOCH,
             changed_at: Time::EPOCH,
@@ -104,7 +107,14 @@ impl ActivityCheck {
             sequel: None,
             versions: Vec::new(),
         };
-        ActivityCheck { calendar, dates, first_boot: Time::EPOCH, disturbed_until: Time::EPOCH }
+        ActivityCheck { calendar, dates, first_boot: Time::EPOCH, calm: Calm::default() }
+    }
+
+    /// Says that no handler has rules of its own for a row's cells, so every refusal can be judged.
+    #[must_use]
+    pub fn with_built_in_handlers(mut self) -> ActivityCheck {
+        self.calendar.has_own_handlers = false;
+        self
     }
 
     fn sit<'a>(
@@ -114,8 +124,7 @@ impl ActivityCheck {
         verdicts: &'a mut Verdicts,
     ) -> (&'a mut Calendar, Court<'a>) {
         self.dates.merged = self.calendar.dates.merged;
-        let (dates, first_boot, calm_for) =
-            (&self.dates, self.first_boot, at - self.disturbed_until);
+        let (dates, first_boot, calm_for) = (&self.dates, self.first_boot, self.calm.lasted(at));
         (&mut self.calendar, Court { verdicts, dates, first_boot, at, now, calm_for })
     }
 }
@@ -129,15 +138,20 @@ impl Check for ActivityCheck {
         invariants::MARKERS
     }
 
+    fn reads(&self) -> Strands {
+        Strands::Game
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         let (at, now) = (entry.at, entry.clock.unwrap_or(self.calendar.clock));
+        self.calm.observe(entry);
         if let Some(sequel) = self.calendar.sequel.take() {
             sequel.judge(Some(&entry.event), &mut self.sit(at, now, verdicts).1);
         }
         match entry.event {
             Event::Activity(ActivityEvent::Calendar { origin }) => {
                 (self.first_boot, self.calendar.dates.merged) = (origin.first_boot, origin.merged);
-                self.disturbed_until = self.disturbed_until.max(at);
+                self.calm.disturb(at);
             }
             Event::Activity(ref event) => {
                 let (calendar, mut court) = self.sit(at, now, verdicts);
@@ -150,15 +164,10 @@ impl Check for ActivityCheck {
                     *known = (profile.level, at);
                 }
             }
-            Event::Fault(FaultEvent::Injected { lasts, .. }) => {
-                self.disturbed_until = self.disturbed_until.max(at + lasts);
-            }
-            Event::Server(_) | Event::Fault(_) => {
-                self.disturbed_until = self.disturbed_until.max(at);
-                let open = || self.calendar.activities.values().any(|it| it.open().is_some());
-                if entry.event == Event::Server(ServerEvent::Started) && open() {
-                    verdicts.mark(RESUMED);
-                }
+            Event::Server(ServerEvent::Started)
+                if self.calendar.activities.values().any(|it| it.open().is_some()) =>
+            {
+                verdicts.mark(RESUMED);
             }
             _ => {}
         }
@@ -201,6 +210,7 @@ impl Calendar {
         match *event {
             Started { activity, occurrence, start, end, why } => {
                 let failing = self.failing.contains_key(&(activity, occurrence));
+                self.called((activity, occurrence));
                 let started = self.activity(activity, court);
                 started.started(occurrence, Window { start, end }, court);
                 if let Some(run) = started.run_mut(occurrence).filter(|_| failing) {
@@ -210,6 +220,7 @@ impl Calendar {
                 self.sequel = Some(Sequel::Announcement { activity });
             }
             Ended { activity, occurrence, start, end, why } => {
+                self.called((activity, occurrence));
                 self.activity(activity, court).ended(occurrence, Window { start, end }, court);
                 self.gave_reason(activity, why, court);
             }
@@ -223,6 +234,7 @@ impl Calendar {
                 self.activity(activity, court).cleared(occurrence, Window { start, end }, court);
             }
             Hook { activity, occurrence, ref hook, due, phase } => {
+                self.called((activity, occurrence));
                 self.activity(activity, court).hook(hook, due, (occurrence, phase), court);
             }
             EditAccepted { ref key, ref edit, confirm_end, changes } => {
@@ -230,8 +242,8 @@ impl Calendar {
                 self.edit_accepted(key, edit, confirm_end, changes, court);
             }
             Edited { change, ref definition } => self.edited(change, definition.as_deref(), court),
-            EditRefused { ref edit, confirm_end, ref refusal, .. } => {
-                self.edit_refused(edit, confirm_end, refusal, court);
+            EditRefused { activity, ref edit, confirm_end, ref refusal, .. } => {
+                self.edit_refused((activity, edit), confirm_end, refusal, court);
             }
             Acted { activity, occurrence, player, ref key, amount, score } => {
                 self.acted(Seat { activity, occurrence, player }, key, amount, score, court);
@@ -248,8 +260,8 @@ impl Calendar {
             Paid { activity, occurrence, player, ref reward, mailed } => {
                 self.paid(Seat { activity, occurrence, player }, reward, mailed, court);
             }
-            HandlerFailed { activity, occurrence, ref step, gave_up, .. } => {
-                self.handler_failed((activity, occurrence), gave_up.then_some(step), court);
+            HandlerFailed { activity, occurrence, ref step, attempt, gave_up, .. } => {
+                self.handler_failed((activity, occurrence), (step, attempt, gave_up), court);
             }
             HandlerRecovered { activity, occurrence } => {
                 self.handler_recovered((activity, occurrence), court)

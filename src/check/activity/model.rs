@@ -1,13 +1,13 @@
 //! What the history so far says of each activity, occurrence and player.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::terms::{Prize, TICK, Terms};
 use crate::check::{Breach, Invariant, Subject, Verdicts};
 use crate::events::activity::{ActivityId, Life, Marks, OccurrenceId, Phase, Stage, Window};
 use crate::events::{PlayerId, Text};
-use crate::lookup::LookupSet;
+use crate::lookup::{Lookup, LookupSet, change_each};
 use crate::schedule::Dates;
 use crate::time::{Span, Time};
 
@@ -146,7 +146,7 @@ impl Activity {
 pub(super) struct Run {
     pub life: Life,
     pub terms: Rc<Terms>,
-    pub shares: BTreeMap<PlayerId, Share>,
+    pub shares: Lookup<PlayerId, Share>,
     /// Fingerprints of the keys and orders that counted.
     pub keys: LookupSet<u64>,
     /// It came from a baseline, so some of its keys are not known.
@@ -187,7 +187,7 @@ impl Run {
     pub fn follow(&mut self, terms: &Rc<Terms>) {
         if self.terms.has_handler_of(terms) {
             if self.terms.prizes != terms.prizes {
-                self.shares.values_mut().for_each(|share| share.earn(terms));
+                change_each(&mut self.shares, |share| share.earn(terms));
             }
             self.terms = terms.clone();
         }

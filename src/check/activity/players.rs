@@ -1,11 +1,15 @@
 //! Judges actions, recharges, ranks and payments.
 
+use std::collections::BTreeSet;
+
 use super::invariants::{EARNED_KEPT, LATE_RECHARGE, MAILED, PROGRESS, REWARDS};
 use super::model::{Court, Run};
 use super::{Calendar, Sequel};
 use crate::events::activity::{ActivityId, OccurrenceId, Phase, Scoring, Stage};
 use crate::events::{Digest, PlayerId, Text};
 use crate::time::Time;
+
+pub(super) const KEY_BYTES_MAX: usize = 128;
 
 /// One player in one occurrence.
 #[derive(Clone, Copy)]
@@ -31,7 +35,7 @@ pub(super) struct Order {
     /// How many of them are still to come.
     left: u32,
     /// The activities that must count it.
-    must: Vec<ActivityId>,
+    must: BTreeSet<ActivityId>,
 }
 
 pub(super) fn action_key(player: PlayerId, key: &str) -> u64 {
@@ -98,6 +102,13 @@ impl Calendar {
         court: &mut Court<'_>,
     ) {
         let (Seat { player, .. }, now) = (seat, court.now);
+        court.require(
+            PROGRESS,
+            (1..=KEY_BYTES_MAX).contains(&key.len()),
+            seat.about(),
+            "bad key",
+            |_| format!("took a key of {} bytes from player {player}", key.len()),
+        );
         let (level, key) = (self.level(player), action_key(player, key));
         let runs = self.activities.get_mut(&seat.activity).map(|activity| &mut activity.runs);
         let mut runs = runs.into_iter().flat_map(|runs| runs.iter_mut().rev());
@@ -179,14 +190,14 @@ impl Calendar {
             run.count(seat, key, gain, score, court);
             run.keys.insert(payment_key(key, player, amount));
         }
-        self.order.must.retain(|&activity| activity != seat.activity);
+        self.order.must.remove(&seat.activity);
         self.order.left = left.saturating_sub(1);
         self.close_order(court);
     }
 
     fn close_order(&mut self, court: &mut Court<'_>) {
         let Order { player, ref id, ref mut must, left: 0, .. } = self.order else { return };
-        let missed = must.pop();
+        let missed = must.pop_last();
         court.require(
             PROGRESS,
             missed.is_none(),

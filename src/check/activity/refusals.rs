@@ -3,7 +3,7 @@
 use super::Calendar;
 use super::forecast::foresaw;
 use super::model::{Activity, Court, Run};
-use super::players::{action_key, order_key, payment_key};
+use super::players::{KEY_BYTES_MAX, action_key, order_key, payment_key};
 use crate::events::activity::{ActivityCall as Call, ActivityRefusal as Refusal, Scoring};
 use crate::time::Time;
 
@@ -28,7 +28,7 @@ impl Calendar {
             (
                 Call::Act { key, .. } | Call::Recharge { order: key, .. },
                 Refusal::BadKey { bytes_max },
-            ) => !(1..=*bytes_max).contains(&key.len()),
+            ) => *bytes_max == KEY_BYTES_MAX && !(1..=KEY_BYTES_MAX).contains(&key.len()),
             (Call::Recharge { paid, .. }, Refusal::PaidInFuture { now }) => paid > now,
             (Call::Recharge { player, .. }, Refusal::UnknownPlayer) => {
                 self.steady_level(*player, sent).is_none()

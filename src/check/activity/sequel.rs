@@ -1,12 +1,12 @@
-//! Judges what must go with an event: its message, its reason, and the retry after a failure.
+//! Judges what must go with an event: its message and its reason.
 
 use std::rc::Rc;
 
 use super::Calendar;
-use super::invariants::{BOUND, COMPLETES, EDITS, LIFE, ON_TIME, RECOVERED, REWARDS};
+use super::invariants::{EDITS, LIFE, REWARDS};
 use super::model::Court;
 use super::terms::Prize;
-use crate::events::activity::{ActivityId, OccurrenceId, Why};
+use crate::events::activity::{ActivityId, Why};
 use crate::events::{ActivityEvent, Event, MessageEvent, PlayerId};
 use crate::time::Time;
 
@@ -64,53 +64,5 @@ impl Calendar {
         court.require(EDITS, given == why, activity, "wrong reason", |_| {
             format!("gave the reason {given:?} for a step whose reason is {why:?}")
         });
-    }
-
-    pub(super) fn handler_failed(
-        &mut self,
-        owner: (ActivityId, OccurrenceId),
-        abandoned: Option<&str>,
-        court: &mut Court<'_>,
-    ) {
-        let vital = abandoned.filter(|step| !step.starts_with("hook"));
-        court.require(LIFE, vital.is_none(), owner.0, "handler given up", |_| {
-            format!("gave up calling its handler for the {}", vital.unwrap_or_default())
-        });
-        self.retried(owner, Time::MAX, court);
-        self.failing.insert(owner, court.at);
-    }
-
-    pub(super) fn handler_recovered(
-        &mut self,
-        owner: (ActivityId, OccurrenceId),
-        court: &mut Court<'_>,
-    ) {
-        court.verdicts.mark(RECOVERED);
-        self.retried(owner, court.now, court);
-    }
-
-    fn retried(
-        &mut self,
-        (id, occurrence): (ActivityId, OccurrenceId),
-        held_until: Time,
-        court: &mut Court<'_>,
-    ) {
-        if let Some(last) = self.failing.remove(&(id, occurrence)) {
-            let wait = court.at - last;
-            court.require(ON_TIME, wait.min(court.calm_for) <= BOUND, id, "late", |_| {
-                format!("waited {wait} to call its handler again")
-            });
-        }
-        if let Some(run) = self.activity(id, court).run_mut(occurrence) {
-            run.held_until = held_until;
-        }
-    }
-
-    pub(super) fn require_retries(&self, court: &mut Court<'_>) {
-        for (&(id, _), &last) in &self.failing {
-            court.require(COMPLETES, court.at - last <= BOUND, id, "never retried", |_| {
-                "did not call its handler again after a failure".into()
-            });
-        }
     }
 }

@@ -10,6 +10,10 @@ use crate::time::{Span, Time, tidy};
 
 pub(super) const TICK: Span = Span::from_micros(1);
 const DAWN: Time = Time::from_secs(-2 * 86_400);
+/// A row is tried out from 2026 on, on at least this many of its windows and at most that many.
+const TRIED_FROM: Time = Time::from_secs(1_767_225_600);
+const TRIED_MIN: usize = 64;
+const TRIED_MAX: usize = 1_100;
 
 #[derive(PartialEq)]
 pub(super) struct Times {
@@ -51,6 +55,36 @@ impl Times {
         self.after(time.max(earliest), dates).find(|window| window.start >= earliest)
     }
 
+    /// Whether a relative end passes the next start, in one of this many windows after `from`.
+    fn overlaps(&self, from: Time, windows: usize, dates: &Dates) -> bool {
+        self.end.relative().is_some_and(|length| {
+            self.start.fires(from, dates).take(windows).any(|start| {
+                self.start
+                    .next(start, dates)
+                    .time()
+                    .is_some_and(|next| length.from(start, &dates.zone) > next)
+            })
+        })
+    }
+
+    /// The first start that is tried, and the window that opens when this many more have passed.
+    pub fn apart(&self, starts: usize, dates: &Dates) -> Option<(Time, Window)> {
+        let mut all = self.start.fires(TRIED_FROM, dates);
+        let (first, far) = (all.next()?, all.nth(starts)?);
+        Some((first, self.first(far, far, dates)?))
+    }
+
+    /// Whether it is certain that such a row has no fault in its start or its end.
+    pub fn is_flawless(&self, dates: &Dates) -> bool {
+        let searched = || {
+            let has_windows = self.start.anchor().or(self.end.anchor()).is_none()
+                && self.following(DAWN, dates).is_some();
+            has_windows
+                && ![DAWN, TRIED_FROM].iter().any(|from| self.overlaps(*from, TRIED_MAX, dates))
+        };
+        self.soundness(dates).unwrap_or_else(searched)
+    }
+
     /// Whether such a row must be accepted, or must be refused. `None` where that takes a search,
     /// or depends on a date of the server's.
     pub fn soundness(&self, dates: &Dates) -> Option<bool> {
@@ -61,7 +95,7 @@ impl Times {
             (Some(length), Fire::At(next)) => {
                 // A day's margin, since the zone's rules in those years are not today's.
                 let passes = length.from(first.start, &dates.zone) > next + Span::from_days(1);
-                passes.then_some(false)
+                (passes || self.overlaps(TRIED_FROM, TRIED_MIN, dates)).then_some(false)
             }
             _ => self.start.anchor().and(self.end.anchor()).is_none().then_some(true),
         }
@@ -98,20 +132,20 @@ pub(super) struct Terms {
     pub keep: Span,
 }
 
-fn split<'a>(text: &'a str, marks: &'a str) -> impl Iterator<Item = &'a str> {
+pub(super) fn split<'a>(text: &'a str, marks: &'a str) -> impl Iterator<Item = &'a str> {
     text.split(|letter| marks.contains(letter)).map(str::trim).filter(|piece| !piece.is_empty())
 }
 
-fn pair<'a>(text: &'a str, marks: &str) -> Option<(&'a str, &'a str)> {
+pub(super) fn pair<'a>(text: &'a str, marks: &str) -> Option<(&'a str, &'a str)> {
     text.split_once(|letter| marks.contains(letter)).map(|(a, b)| (a.trim(), b.trim()))
 }
 
-fn or_default<T: std::str::FromStr>(cell: &str, default: T) -> Option<T> {
+pub(super) fn or_default<T: std::str::FromStr>(cell: &str, default: T) -> Option<T> {
     let cell = tidy(cell);
     if cell.is_empty() { Some(default) } else { cell.parse().ok() }
 }
 
-fn prize(entry: &str) -> Option<Rc<Prize>> {
+pub(super) fn prize(entry: &str) -> Option<Rc<Prize>> {
     let (head, items) = pair(entry, "=＝")?;
     let (id, threshold) = pair(head, ":：")?;
     let item = |text| {

@@ -54,18 +54,30 @@ impl ChampionshipCheck {
                 let (contest, terms) = self.shown(it.season, it.zone, it.as_of, court)?;
                 contest.judge_bracket(it, terms, court);
             }
-            Answer::Dates { .. } | Answer::Timetable { .. } => {}
+            Answer::Dates { season, ref dates } => {
+                let season = self.seasons.all.get(&season)?;
+                let known = season.terms.dates == *dates || season.earlier_dates.contains(dates);
+                court.require(ANSWERS, known, "dates that the season never had");
+            }
+            Answer::Timetable { ref steps, .. } => {
+                let known =
+                    self.seasons.steps == *steps || self.seasons.earlier_steps.contains(steps);
+                court.require(ANSWERS, known, "a timetable that was never in force");
+            }
         }
         Some(())
     }
 
-    /// An entrant may ask about the contest until it has expired, which is after it has ended.
+    /// An entrant may ask about the contest until it has expired.
     pub(super) fn query_refused(&self, player: PlayerId, season: SeasonId, court: &mut Court<'_>) {
         let running = self.seasons.all.get(&season).is_some_and(|found| {
             let contest = found.zones.get(&player).map(|&zone| ContestId { season, zone });
             let contest = contest.and_then(|id| self.contests.get(&id));
             contest.is_some_and(|it| {
-                !it.qualifiers.is_empty() && it.cups.ended(&found.terms).is_none()
+                !it.qualifiers.is_empty()
+                    && it.cups.ended(&found.terms).is_none_or(|ended| {
+                        court.now + self.skew_max < ended + found.terms.rules.keep
+                    })
             })
         });
         court.require(ANSWERS, !running, "an entrant's query was refused");

@@ -80,6 +80,8 @@ fn players(event: &Event) -> Vec<PlayerId> {
             | Cut { player, .. }
             | Champion { player, .. }
             | Deposited { player, .. }
+            | DepositConfirmed { player, .. }
+            | RefusalReceived { player }
             | BetPlaced { player, .. }
             | BetSettled { player, .. }
             | Refused { player: Some(player), .. }

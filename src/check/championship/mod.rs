@@ -1,6 +1,7 @@
 //! Invariants of the championship: a second account of the rules, kept from events alone.
 
 mod answers;
+mod battle;
 mod coins;
 mod contest;
 mod court;
@@ -14,6 +15,7 @@ mod seasons;
 
 use std::collections::BTreeMap;
 
+pub use self::battle::BattleCheck;
 use self::coins::Accounts;
 use self::contest::Contest;
 use self::court::Court;
@@ -21,9 +23,12 @@ use self::invariants::*;
 use self::post::{Owed, Post};
 use self::roster::Roster;
 use self::seasons::Seasons;
-use super::{Breach, Check, End, Invariant, Verdicts};
+use super::{Breach, Check, End, Invariant, Strands, Verdicts};
 use crate::events::championship::{ContestId, topic};
-use crate::events::{ChampionshipEvent, Entry, Event, PlayerEvent, PlayerId, Profile, ServerEvent};
+use crate::events::{
+    ChampionshipEvent, Entry, Event, FaultEvent, PlayerEvent, PlayerId, Profile, ServerEvent,
+};
+use crate::lookup::Lookup;
 use crate::schedule::{Chain, Dates};
 use crate::time::{Span, Time};
 
@@ -39,6 +44,10 @@ pub struct ChampionshipCheck {
     accounts: Accounts,
     post: Post,
     in_baseline: bool,
+    /// How many of each player's refusals are on record and have not reached the player.
+    refusals: Lookup<PlayerId, u32>,
+    /// The furthest that the wall clock has been ahead of true time.
+    skew_max: Span,
 }
 
 impl ChampionshipCheck {
@@ -51,6 +60,8 @@ impl ChampionshipCheck {
             accounts: Accounts::default(),
             post: Post::default(),
             in_baseline: false,
+            refusals: Lookup::default(),
+            skew_max: Span::ZERO,
         }
     }
 
@@ -120,9 +131,23 @@ impl ChampionshipCheck {
             Refused { player, ref attempt, ref refusal } => {
                 let is_true = self.is_true(player, attempt, refusal, court.now);
                 court.require(REFUSALS, is_true, "a refusal for a reason that is not so");
+                *self.refusals.entry(player?).or_default() += 1;
+            }
+            RefusalReceived { player } => {
+                let recorded = self.refusals.get_mut(&player).filter(|count| **count > 0);
+                *court.find(invariants::ANSWERS, recorded, "a refusal that is not on record")? -= 1;
             }
             Answered { player, ref answer } => self.answer(player, answer, court)?,
             QueryRefused { player, season, .. } => self.query_refused(player, season, court),
+            DepositConfirmed { player, order, coins } => {
+                let kept = *self.accounts.orders.get(&(player, order))?;
+                court.expect(
+                    invariants::ANSWERS,
+                    coins,
+                    kept,
+                    "an order was confirmed for other coins",
+                );
+            }
             BaselineBegan => self.in_baseline = true,
             Balance { player, coins } => self.accounts.set(player, coins, court.now),
             BaselineEnded { house, next_season_from } => {
@@ -228,6 +253,10 @@ impl Check for ChampionshipCheck {
         MARKERS
     }
 
+    fn reads(&self) -> Strands {
+        Strands::Game
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         let (event, now) = (&entry.event, entry.clock.unwrap_or(entry.at));
         let court = &mut Court { verdicts, event, now, retold: self.in_baseline };
@@ -236,6 +265,9 @@ impl Check for ChampionshipCheck {
             Event::Message(event) => self.message(event, court),
             Event::Player(PlayerEvent::Updated { player, profile }) => {
                 self.player_updated(*player, profile, court);
+            }
+            Event::Fault(FaultEvent::ClockSkewed { skew }) => {
+                self.skew_max = self.skew_max.max(*skew)
             }
             Event::Server(ServerEvent::Started | ServerEvent::Reloaded) => {
                 for (id, contest) in &self.contests {

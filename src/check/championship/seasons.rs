@@ -1,6 +1,6 @@
 //! Follows the timetable: when seasons must begin, and what their dates must be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::court::Court;
 use super::invariants::*;
@@ -9,6 +9,8 @@ use crate::events::{PlayerId, Text};
 use crate::lookup::Lookup;
 use crate::schedule::{self, Chain, DayBase, Role, Schedule, Settings};
 use crate::time::{Span, Time};
+
+const EARLIER_STEPS_MAX: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct Terms {
@@ -20,6 +22,8 @@ pub(super) struct Terms {
 pub(super) struct Season {
     pub terms: Terms,
     pub zones: Lookup<PlayerId, u16>,
+    /// The dates before each move, which a reply in flight may still show.
+    pub earlier_dates: Vec<Dates>,
 }
 
 impl Season {
@@ -38,6 +42,8 @@ pub(super) struct Seasons {
     chain: Chain,
     server: schedule::Dates,
     pub steps: BTreeMap<Step, Text>,
+    /// The last few timetables, which a reply in flight may still show.
+    pub earlier_steps: VecDeque<BTreeMap<Step, Text>>,
     edits: BTreeMap<Step, Text>,
     begins: Option<Schedule>,
     /// No season may begin before this.
@@ -47,8 +53,8 @@ pub(super) struct Seasons {
 
 impl Seasons {
     pub fn new(chain: Chain, server: schedule::Dates) -> Seasons {
-        let (steps, edits, all) = Default::default();
-        Seasons { chain, server, steps, edits, begins: None, from: Time::EPOCH, all }
+        let (steps, earlier_steps, edits, all) = Default::default();
+        Seasons { chain, server, steps, earlier_steps, edits, begins: None, from: Time::EPOCH, all }
     }
 
     pub fn boot(&mut self, steps: &BTreeMap<Step, Text>, court: &mut Court<'_>) {
@@ -64,6 +70,8 @@ impl Seasons {
     pub fn edit(&mut self, steps: &BTreeMap<Step, Text>, court: &mut Court<'_>) {
         let sound = self.accepts(steps, court.now);
         court.require(TIMETABLE, sound, "a timetable that cannot run was accepted");
+        self.earlier_steps.truncate(EARLIER_STEPS_MAX - 1);
+        self.earlier_steps.push_front(self.steps.clone());
         self.edits.extend(steps.clone());
         self.set(steps);
     }
@@ -108,7 +116,7 @@ impl Seasons {
         let expected = self.times(dates.begins, &self.steps, None);
         court.expect(TIMETABLE, Some(dates.steps().collect()), expected, "the wrong dates");
         let terms = Terms { dates: dates.clone(), rules: rules.clone() };
-        let season = Season { terms, zones: Lookup::default() };
+        let season = Season { terms, zones: Lookup::default(), earlier_dates: Vec::new() };
         court.require(
             TIMETABLE,
             season.takes_entrants(court.now),
@@ -152,7 +160,8 @@ impl Seasons {
         if old.signup_closes != dates.signup_closes {
             self.from = dates.signup_closes;
         }
-        self.all.get_mut(&id)?.terms.dates = dates.clone();
+        let season = self.all.get_mut(&id)?;
+        season.earlier_dates.push(std::mem::replace(&mut season.terms.dates, dates.clone()));
         Some(())
     }
 

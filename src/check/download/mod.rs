@@ -8,7 +8,7 @@ mod run;
 mod transfers;
 
 use self::run::{Case, Run};
-use super::{Check, End, Invariant, Needs, Verdicts};
+use super::{Check, End, Invariant, Needs, Strands, Verdicts};
 use crate::events::download::Limits;
 use crate::events::{DownloadEvent, Entry, Event, PlayerId, Text};
 use crate::lookup::{Lookup, sorted};
@@ -72,6 +72,10 @@ impl Check for DownloadCheck {
 
     fn markers(&self) -> &'static [&'static str] {
         MARKERS
+    }
+
+    fn reads(&self) -> Strands {
+        Strands::Models
     }
 
     #[inline]

@@ -78,7 +78,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let database =
         if let Target::Own(launch) = &target { Some(launch.database.clone()) } else { None };
     let mut trace = args.output.trace.as_deref().map(TraceFile::create).transpose()?;
-    let Prepared { scenario, plan, world, checks, notices, .. } =
+    let Prepared { scenario, plan, world, models, checks, notices, .. } =
         harness.prepare(&document, seed)?;
     output::notices(&notices);
     output::note(format_args!(
@@ -97,6 +97,7 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
         speed,
         plan: plan.clone(),
         world,
+        models,
         target,
         downloads,
     };

@@ -64,7 +64,16 @@ impl Latency {
         self.recent_intervals.push(interval);
     }
 
-    /// Those that have samples, in order.
+    pub(super) fn join(&mut self, other: Latency) {
+        if self.recent.is_empty() && self.earlier.is_none() {
+            return *self = other;
+        }
+        let (total, intervals) = self.fold();
+        other.add_to(total);
+        intervals.closed.extend(other.intervals());
+    }
+
+    /// Those that have samples.
     pub(super) fn intervals(&self) -> Vec<Interval> {
         let mut intervals = self.earlier.as_ref().map_or_else(Intervals::new, |it| it.1.clone());
         intervals.extend(&self.recent_intervals, &self.recent);
@@ -73,12 +82,14 @@ impl Latency {
     }
 
     #[cold]
-    fn fold(&mut self) {
-        let (total, intervals) =
-            &mut **self.earlier.get_or_insert_with(|| (new_histogram(), Intervals::new()).into());
+    fn fold(&mut self) -> &mut (Histogram<u64>, Intervals) {
+        let earlier =
+            self.earlier.get_or_insert_with(|| (new_histogram(), Intervals::new()).into());
+        let (total, intervals) = &mut **earlier;
         intervals.extend(&self.recent_intervals, &self.recent);
         self.recent_intervals.clear();
         self.recent.drain(..).for_each(|micros| record(total, micros));
+        earlier
     }
 }
 

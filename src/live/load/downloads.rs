@@ -23,7 +23,7 @@ use crate::live::{LiveClock, lock};
 use crate::random::Seed;
 use crate::time::{Mono, Span, Time};
 use crate::world::download::{
-    FAMILY, Fault, Hosted, Passage, Script, Source, Spell, Stock, Trouble, Weather, Wish, Wishes,
+    FAMILY, Fault, Hosted, Passage, Script, Source, Stock, Storm, Trouble, Weather, Wish, Wishes,
     histogram,
 };
 use crate::world::{Model, Stage};
@@ -182,7 +182,7 @@ impl Model for Downloads {
 
     fn instructed(&mut self, instruction: &dyn Any, stage: &mut Stage<'_>) {
         if let Some(trouble) = instruction.downcast_ref::<Trouble>() {
-            lock(&self.0.weather).add(Spell::new(*trouble, stage.now()));
+            lock(&self.0.weather).add(Storm::new(*trouble, stage.now()));
         }
     }
 }

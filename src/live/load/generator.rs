@@ -16,7 +16,7 @@ use crate::events::ServerEvent;
 use crate::live::serve::Role;
 use crate::live::{Acceleration, LiveClock};
 use crate::time::{Mono, Span};
-use crate::world::{Action, Plan, Port, ServerFault, World};
+use crate::world::{Action, ModelInput, Models, Plan, Port, ServerFault, World};
 
 /// In real time.
 const OUTBOX_POLL: Span = Span::from_millis(20);
@@ -38,6 +38,7 @@ pub(super) struct Own {
 
 pub(super) struct Generator {
     pub world: World,
+    pub models: Models,
     pub wire: Wire,
     pub clock: LiveClock,
     pub speed: f64,
@@ -119,8 +120,11 @@ impl Generator {
                         due,
                         (now - due).scaled(1.0 / self.speed),
                     );
-                    self.world.cue(cue, &mut self.wire);
+                    if let Some(visit) = self.world.cue(cue, &mut self.wire) {
+                        self.tell_models(&visit);
+                    }
                 }
+                Timer::Model(timer) => self.tell_models(&timer),
                 Timer::Step(step) => self.carry_out(step).await?,
                 Timer::Restart => self.start_server().await?,
                 Timer::Resume => self.signal(Signal::CONT),
@@ -153,9 +157,19 @@ impl Generator {
             }
             Action::Server(_) => unreachable!("such steps are not scheduled"),
             Action::Call(request) => self.world.operate(request, &mut self.wire),
-            Action::World { instruction, .. } => self.world.instruct(&*instruction, &mut self.wire),
+            Action::World { instruction, .. } => {
+                self.world.instruct(&*instruction, &mut self.wire);
+                self.tell_models(&ModelInput::Instruction(instruction));
+            }
         }
         Ok(())
+    }
+
+    pub fn tell_models(&mut self, input: &ModelInput) {
+        self.models.handle(self.wire.now, input, &mut self.wire.metrics);
+        let output = std::mem::take(&mut self.models.output);
+        output.timers.into_iter().for_each(|(at, _, timer)| self.wire.set(at, Timer::Model(timer)));
+        output.entries.into_iter().for_each(|entry| self.wire.emit(entry.event));
     }
 
     fn signal(&self, signal: Signal) {

@@ -29,7 +29,7 @@ use crate::input::{LoadSection, Scenario};
 use crate::random::Seed;
 use crate::server::{ServerCall, ServerReply};
 use crate::time::{Mono, Span};
-use crate::world::{Plan, Spell, World};
+use crate::world::{ModelInput, Models, Plan, Spell, World};
 
 /// All of these are in real time. The clock waits this long for the server's first boot.
 const HEAD_START: Span = Span::from_millis(500);
@@ -64,6 +64,7 @@ pub(crate) struct LoadTest<'a> {
     pub speed: f64,
     pub plan: Plan,
     pub world: World,
+    pub models: Models,
     pub target: Target,
     /// What the first few players download, the seed of their wishes, and an empty folder.
     pub downloads: Option<(DownloadsSection, Seed, PathBuf)>,
@@ -95,12 +96,13 @@ impl LoadTest<'_> {
         if let Some((section, seed, folder)) = wanted {
             let started =
                 Downloads::start(section, players, &folder, seed, (generator.clock, speed)).await?;
-            generator.world.add_model(downloads.insert(started).clone());
+            generator.models.add(downloads.insert(started).clone());
         }
         let round_trip = generator.round_trip().await;
         // Until the clock moves, the order of what the server and its clients saw could not be told.
         tokio::time::sleep(generator.clock.until(Mono::ZERO + Span::from_millis(1))).await;
         generator.world.set_speed(speed);
+        generator.tell_models(&ModelInput::Start);
         generator.world.start(&mut generator.wire);
         let end = Mono::ZERO + scenario.duration();
         generator.run(end, |_| false).await?;
@@ -145,7 +147,7 @@ impl LoadTest<'_> {
 
     /// Gets a server answering, and schedules the plan.
     async fn start(self) -> Result<(Generator, Vec<String>), LoadError> {
-        let LoadTest { scenario, section, speed, plan, world, target, .. } = self;
+        let LoadTest { scenario, section, speed, plan, world, models, target, .. } = self;
         let is_own = matches!(target, Target::Own(_));
         let origin = if is_own { LiveClock::wall() + HEAD_START } else { scenario.start };
         let acceleration = Acceleration { start: scenario.start, origin, speed };
@@ -181,6 +183,7 @@ impl LoadTest<'_> {
         let connections = section.connections as usize;
         let mut generator = Generator {
             world,
+            models,
             wire,
             clock: LiveClock::new(Some(acceleration)),
             speed,
@@ -247,7 +250,7 @@ impl Generator {
                 _ => break,
             }
         }
-        self.world.finish(&mut self.wire);
+        self.tell_models(&ModelInput::Finish);
         Ok(())
     }
 }

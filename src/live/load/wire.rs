@@ -12,7 +12,7 @@ use crate::events::{Entry, Event, Metrics};
 use crate::machine::{Reply, Request};
 use crate::random::Random;
 use crate::time::{Mono, Span, Time};
-use crate::world::{Cue, Flight, Port, Route, Spell};
+use crate::world::{Cue, Flight, ModelInput, Port, Route, Spell};
 
 /// What reaches the generator from its tasks.
 pub(super) enum Inbound {
@@ -23,6 +23,7 @@ pub(super) enum Inbound {
 
 pub(super) enum Timer {
     World(Cue),
+    Model(ModelInput),
     Step(usize),
     Restart,
     Resume,

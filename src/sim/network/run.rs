@@ -1,7 +1,7 @@
 //! One run of one player's downloader: its wishes go in, its effects are carried out, and both are
 //! put in the trace.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -19,17 +19,17 @@ use crate::events::{DownloadEvent, PlayerId, Text};
 use crate::lookup::{Lookup, LookupSet, sorted};
 use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Now, Span};
-use crate::world::download::{FAMILY, Spell, histogram};
+use crate::world::download::{FAMILY, Storm, histogram};
 use crate::world::download::{Trouble, Wishes};
 
 pub(super) struct Run {
     pub player: PlayerId,
     number: u32,
     pub luck: Seed,
-    pub edition: Rc<Edition>,
+    pub edition: Arc<Edition>,
     pub client: Box<dyn Client>,
     opened: Mono,
-    wishes: Rc<Wishes>,
+    wishes: Arc<Wishes>,
     wished: usize,
     /// When the player's patience ends; `None` once it has.
     leaves: Option<Mono>,
@@ -71,13 +71,13 @@ impl Run {
     pub fn new(
         player: PlayerId,
         number: u32,
-        wishes: Option<Rc<Wishes>>,
+        wishes: Option<Arc<Wishes>>,
         luck: Seed,
         now: Mono,
         shared: &Shared,
     ) -> Run {
         let mut traits = Seed(!shared.seed.0).with(player.0).dice();
-        let edition = Rc::clone(&shared.edition);
+        let edition = Arc::clone(&shared.edition);
         Run {
             player,
             number,
@@ -125,11 +125,11 @@ impl Driver<'_> {
     }
 
     /// A trouble begins in the middle of the run.
-    pub fn meet(&mut self, spell: &Spell) {
-        let mut dice = spell.dice(self.run.luck);
-        match spell.trouble {
+    pub fn meet(&mut self, storm: &Storm) {
+        let mut dice = storm.dice(self.run.luck);
+        match storm.trouble {
             Trouble::ClientCrashes { share, .. } if dice.chance(share) => self.plan_crash(dice),
-            _ => self.cut_transfers(spell),
+            _ => self.cut_transfers(storm),
         }
     }
 
@@ -164,7 +164,7 @@ impl Driver<'_> {
                 .emit(DownloadEvent::Closed { player: run.player, gauge: run.client.gauge() });
             return false;
         }
-        let due = [run.client.next_wake(), run.next_wish(), run.leaves].into_iter().flatten().min();
+        let due = Mono::earliest([run.client.next_wake(), run.next_wish(), run.leaves]);
         if let Some(due) = due.filter(|due| run.alarms.last().is_none_or(|set| due < set)) {
             run.alarms.push(due);
             self.set(due - self.now.mono, Alarm::Run, 0);
@@ -236,14 +236,14 @@ impl Driver<'_> {
     }
 
     /// Ends the run, and returns what the player had come for.
-    pub fn lose_power(&mut self) -> Rc<Wishes> {
+    pub fn lose_power(&mut self) -> Arc<Wishes> {
         self.count_unfinished();
         self.abandon_transfers();
         self.abandon_disk_operations();
         self.disk.lose_power(self.run.luck);
         self.outside.emit(DownloadEvent::Crashed { player: self.run.player });
         self.run.crashed = true;
-        Rc::clone(&self.run.wishes)
+        Arc::clone(&self.run.wishes)
     }
 
     pub fn tell(&mut self, input: Input) {

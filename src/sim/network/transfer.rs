@@ -5,12 +5,12 @@ use super::flows::FlowId;
 use super::outside::Alarm;
 use super::run::Driver;
 use crate::download::{AssetId, DiskError, Ending, Get, Input, Place, Receive, TransferId};
-use crate::events::download::{Address, Condition, How, Proof, Requested};
+use crate::events::download::{Address, Condition, How, Proof, Requested, Validators};
 use crate::events::{DownloadEvent, Text};
 use crate::random::{Random, Seed};
 use crate::time::Span;
 use crate::world::download::{Answer, Close, Fault};
-use crate::world::download::{Fate, Passage, Source, Spell};
+use crate::world::download::{Fate, Passage, Source, Storm};
 
 /// From an edge to its origin and back.
 const ORIGIN_ROUND_TRIP: Span = Span::from_millis(40);
@@ -26,6 +26,8 @@ pub(super) struct Transfer {
     answer: Option<Answer>,
     sound: bool,
     retry_after: Span,
+    /// What a slow network adds to a round trip.
+    lag: Span,
     stage: Stage,
     body: Option<Body>,
 }
@@ -94,6 +96,7 @@ impl Driver<'_> {
             answer,
             sound,
             retry_after,
+            lag: fate.lag,
             stage,
             body,
         });
@@ -132,7 +135,10 @@ impl Driver<'_> {
             _ if get.credentials => Address::OtherOriginWithCredentials,
             _ => Address::OtherOrigin,
         };
-        let revalidates = get.if_none_match.is_some() || get.if_modified_since.is_some();
+        let revalidates = match self.run.edition.stock.get(get.asset).validators {
+            Validators::LastModified => get.if_modified_since.is_some(),
+            _ => get.if_none_match.is_some(),
+        };
         let request = Requested {
             transfer: get.transfer,
             lane: get.lane,
@@ -152,7 +158,11 @@ impl Driver<'_> {
         let Some(head) = &answer.head else { return false };
         let stock = &self.run.edition.stock;
         let is_harmless = |fault: &Fault| match fault {
-            Fault::Status(_) | Fault::Corrupt(_) | Fault::Overlong(_) | Fault::SliceAs200 => false,
+            Fault::Status(_)
+            | Fault::Corrupt(_)
+            | Fault::Overlong(_)
+            | Fault::SliceAs200
+            | Fault::RangedSliceAs200 => false,
             Fault::Short(_) => stock.get(get.asset).sized,
             Fault::RangeShifted(by) => *by < 0 && faults.len() == 1,
             _ => true,
@@ -253,9 +263,9 @@ impl Driver<'_> {
         let index = self.position(transfer.0 as u32).expect("only an open transfer can be aborted");
         assert!(self.run.transfers[index].stage != Stage::Aborted, "a transfer is aborted once");
         self.halt(index, Stage::Aborted);
-        let asset = self.run.transfers[index].asset;
+        let Transfer { asset, lag, .. } = self.run.transfers[index];
         self.emit(asset, |player, asset| DownloadEvent::Dropped { player, asset, transfer });
-        self.set(ABORT_TAKES, Alarm::Aborted, transfer.0 as u32);
+        self.set(ABORT_TAKES + lag, Alarm::Aborted, transfer.0 as u32);
     }
 
     pub fn aborted(&mut self, number: u32) {
@@ -265,7 +275,7 @@ impl Driver<'_> {
         );
     }
 
-    pub fn cut_transfers(&mut self, spell: &Spell) {
+    pub fn cut_transfers(&mut self, storm: &Storm) {
         let open: Vec<_> = self.run.transfers.iter().map(|transfer| transfer.id.0 as u32).collect();
         for number in open {
             let Some(index) = self.position(number) else { continue };
@@ -274,7 +284,7 @@ impl Driver<'_> {
             else {
                 continue;
             };
-            match spell.cuts(self.run.player, source, self.now.mono) {
+            match storm.cuts(self.run.player, source, self.now.mono) {
                 Some(true) => self.stall(index),
                 Some(false) => self.end(index, How::Broken),
                 None => {}

@@ -25,7 +25,7 @@ type Draw = fn(&mut Aim<'_, '_>);
 pub(super) fn install(rows: &Rows, setup: &mut Setup) {
     let kinds: [(&str, f64, Draw); 7] = [
         ("edit_times", 1.0, times),
-        ("edit_typo", 0.3, typo),
+        ("edit_typo", 0.5, typo),
         ("edit_terms", 0.7, terms),
         ("edit_reuse", 0.3, reuse),
         ("edit_occurrence", 1.0, occurrence),
@@ -120,8 +120,16 @@ fn times(aim: &mut Aim<'_, '_>) {
     aim.set(&[(column, &cell)]);
 }
 
+/// A row may have 64 hooks.
+fn hooks(count: u64) -> String {
+    (1..=count).map(|minutes| format!("start+{minutes}m=h;")).collect()
+}
+
 fn typo(aim: &mut Aim<'_, '_>) {
+    let too_many = hooks(65);
     let cell = aim.one_of(&[
+        ("cron", too_many.as_str()),
+        ("cron", "start-99d=prepare"),
         ("end", "2027-13-01 00:00"),
         ("end", "2017-03-09 00:00"),
         ("end", "0 0 25 * * ?"),
@@ -130,6 +138,15 @@ fn typo(aim: &mut Aim<'_, '_>) {
         ("start", "0 12 * * 6"),
         ("cron", "end-3m"),
         ("rewards", "1:0=gold*100"),
+        ("rewards", "1:5=gold*0"),
+        ("rewards", "1:5=gold*1;1:9=gem*1"),
+        ("rewards", ":5=gold*1"),
+        ("rewards", "1:5=gold*1 2:9=gem*1"),
+        ("cron", "start=greet;start=greet"),
+        ("cron", "start=;end=wrap"),
+        ("cron", "start=greet end=wrap"),
+        ("min_level", "high"),
+        ("keep", "-1h"),
         ("keep", "a week"),
         ("ends", "start+1h"),
     ]);
@@ -141,10 +158,13 @@ fn terms(aim: &mut Aim<'_, '_>) {
     if aim.below(2) == 0 {
         return rewards(aim);
     }
+    let most = hooks(64);
     let cell = aim.one_of(&[
+        ("cron", most.as_str()),
         ("cron", "start-2h=prepare;start+1h=boost;end-10m=countdown;end+30m=report"),
         ("cron", "start-30h=prepare;0 0 0/6 * * ?=refresh;0 0 12 * * ?=countdown"),
         ("cron", "start=greet;end=wrap;end-5m=countdown;end-1m=countdown;0 0 0 * * ?=tick"),
+        ("cron", "end-1h=warn;start+1h=boost;end-9m=warn;0 0 9 * * ?=warn"),
         ("cron", ""),
         ("min_level", "60"),
         ("min_level", ""),

@@ -125,6 +125,13 @@ impl Players {
 
 fn act(activity: ActivityId, player: &mut Player<'_>) {
     let (key, amount) = (text!("{:x}", player.dice.next_u64() as u32), player.dice.between(1, 40));
+    // Keys at the edges of what is allowed.
+    let key = match player.dice.below(200) {
+        0 => Text::default(),
+        1 => text!("{key:>128}"),
+        2 => text!("{key:>129}"),
+        _ => key,
+    };
     player.send(Call::Act { player: player.id(), activity, key, action: Text::default(), amount });
 }
 
@@ -140,7 +147,8 @@ fn pay(paid: Time, player: &mut Player<'_>) {
 
 impl Behaviour for Players {
     fn visit(&mut self, player: &mut Player<'_>) {
-        player.send(Call::List { after: None });
+        let after = player.dice.pick(&self.ids).copied().filter(|_| player.dice.chance(SLIPS));
+        player.send(Call::List { after });
         if let Some(&activity) = player.dice.pick(&self.ids).filter(|_| player.dice.chance(BROWSES))
         {
             player.send(Call::View { player: player.id(), activity });
@@ -163,6 +171,15 @@ impl Behaviour for Players {
                     *Seed(id.0).with(number).dice().pick(&PRICES).expect("there are prices");
                 let (order, paid) =
                     (text!("{:x}-{number:x}", id.0), Time::from_micros(number as i64));
+                if player.dice.chance(SLIPS) {
+                    // The provider gives one id to two orders.
+                    player.insist(Call::Recharge {
+                        player: id,
+                        order: order.clone(),
+                        amount: amount + 1,
+                        paid,
+                    });
+                }
                 player.insist(Call::Recharge { player: id, order, amount, paid });
             }
         }

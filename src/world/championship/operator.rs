@@ -8,7 +8,7 @@ use crate::championship::{ChampionshipCall, SeasonId, Step, Timetable};
 use crate::events::championship::Dates;
 use crate::events::{Text, text};
 use crate::input::{Problem, Scenario};
-use crate::machine::Request;
+
 use crate::random::Random;
 use crate::time::{Span, Time};
 use crate::world::{Action, Draft, Rates, Setup};
@@ -44,14 +44,15 @@ pub(crate) fn install_edits(seasons: Option<Vec<Dates>>, setup: &mut Setup) {
         if !is_on {
             return Err(Problem::at("do", "needs a `[championship]` section"));
         }
-        Ok(Action::Call(Request::new(match edit {
+        let call = match edit {
             Edit::EditTimetable { set } => ChampionshipCall::EditTimetable { steps: set },
             Edit::Reschedule { season, set } => {
                 let begins = season.map(|text| scenario.time("season", &text)).transpose()?;
                 let season = begins.map(|begins| SeasonId(begins.secs() as u64));
                 ChampionshipCall::Reschedule { season, steps: set }
             }
-        })))
+        };
+        Ok(Action::world(call, Span::ZERO))
     });
     let seasons = seasons.unwrap_or_default();
     setup.fault("timetable_edit", Rates { mild: 0.1, harsh: 0.5 }, move |draft| {

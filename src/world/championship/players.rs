@@ -1,5 +1,7 @@
 //! What players do in the championship: sign up, follow results and bet, at the wrong times too.
 
+use std::any::Any;
+
 use crate::championship::{Answer, Board, ChampionshipCall as Call, Config, Refusal, SeasonId};
 use crate::events::championship::{BracketView, Dates, SeriesView, topic};
 use crate::events::{ChampionshipEvent, PlayerId};
@@ -102,6 +104,7 @@ impl Entrants {
         player.send(match kind {
             0 | 1 => Call::Bracket { zone, board, season },
             2 => Call::Standings { zone, board, season },
+            3 if season.is_some() => Call::Dates { season },
             3 => Call::Balance { player: id },
             _ => Call::Reports { player: id, season },
         });
@@ -192,6 +195,10 @@ impl Behaviour for Entrants {
         }
         let id = player.id();
         match answer.open::<Call>() {
+            (Call::Deposit { order, coins, .. }, Ok(answer)) => {
+                player.emit(ChampionshipEvent::Answered { player: id, answer: answer.into() });
+                player.emit(ChampionshipEvent::DepositConfirmed { player: id, order, coins });
+            }
             (_, Ok(answer)) => {
                 if let Answer::Bracket(bracket) = &answer {
                     self.consider_betting(bracket, player);
@@ -207,7 +214,18 @@ impl Behaviour for Entrants {
                 let refusal = refusal.into();
                 player.emit(ChampionshipEvent::QueryRefused { player: id, season, refusal });
             }
+            (Call::SignUp { .. } | Call::Deposit { .. } | Call::Bet { .. }, Err(refusal))
+                if refusal != Refusal::Unsupported =>
+            {
+                player.emit(ChampionshipEvent::RefusalReceived { player: id });
+            }
             (_, Err(_)) => {}
+        }
+    }
+
+    fn instructed(&mut self, instruction: &dyn Any, operator: &mut Player<'_>) {
+        if let Some(edit) = instruction.downcast_ref::<Call>() {
+            operator.insist(edit.clone());
         }
     }
 

@@ -14,7 +14,7 @@ pub(crate) use self::trouble::install as install_troubles;
 pub use self::trouble::{Flaw, Trouble};
 #[cfg(feature = "sim")]
 pub(crate) use self::weather::Fate;
-pub(crate) use self::weather::{Passage, Source, Spell, Weather};
+pub(crate) use self::weather::{Passage, Source, Storm, Weather};
 pub(crate) use self::wishes::{FAMILY, histogram};
 pub(crate) use self::wishes::{Wish, Wishes};
 pub use crate::events::download::{Proof, Validators};

@@ -129,6 +129,9 @@ impl Answer {
                 head.retry_after = Some(http_date(now + Span::from_secs(secs.into())));
             }
             Fault::Chunked if has_body => head.content_length = None,
+            Fault::RangedSliceAs200 if has_body && head.content_range.is_some() => {
+                head.content_length = None
+            }
             Fault::Overlong(extra) if has_body && self.bytes.end == size => {
                 head.content_length = None;
                 self.bytes.end += extra;
@@ -214,7 +217,8 @@ impl Hosted {
             Some(from) => {
                 let bytes = faults.iter().fold(from..size, misplace);
                 let range = text!("bytes {}-{}/{size}", bytes.start, bytes.end - 1);
-                (head.status, head.content_range) = (206, Some(range));
+                let status = if faults.contains(&Fault::RangedSliceAs200) { 200 } else { 206 };
+                (head.status, head.content_range) = (status, Some(range));
                 bytes
             }
         };

@@ -49,6 +49,8 @@ pub enum Fault {
     Portal,
     /// Serves another version of the file, as a stale edge does, or a file replaced mid-way.
     Version(u32),
+    /// Sends the range that was asked for as a 200, with its `Content-Range` and no length.
+    RangedSliceAs200,
 }
 
 /// Faults by asset and attempt.

@@ -139,6 +139,8 @@ pub enum Flaw {
     Redirect,
     RedirectLoop,
     InsecureRedirect,
+    /// A slice sent as a 200 that only its `Content-Range` gives away.
+    RangedSlice,
 }
 
 fn all() -> f64 {

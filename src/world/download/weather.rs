@@ -18,7 +18,7 @@ pub(crate) struct Source {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spell {
+pub(crate) struct Storm {
     pub trouble: Trouble,
     until: Mono,
     /// Drawn from what it is and when it began, so that other steps can come and go.
@@ -27,7 +27,7 @@ pub(crate) struct Spell {
 
 #[derive(Debug, Default)]
 pub(crate) struct Weather {
-    spells: Vec<Spell>,
+    storms: Vec<Storm>,
 }
 
 /// One request, as the weather sees it.
@@ -54,10 +54,10 @@ pub(crate) struct Fate {
     pub bandwidth: f64,
 }
 
-impl Spell {
-    pub fn new(trouble: Trouble, now: Mono) -> Spell {
+impl Storm {
+    pub fn new(trouble: Trouble, now: Mono) -> Storm {
         let until = now + trouble.lasts();
-        Spell { trouble, until, key: Seed(now.micros() as u64).named(&format!("{trouble:?}")).0 }
+        Storm { trouble, until, key: Seed(now.micros() as u64).named(&format!("{trouble:?}")).0 }
     }
 
     /// Whether it cuts this player off from this source now; if so, whether silently.
@@ -109,10 +109,10 @@ impl Spell {
             Trouble::HttpStatus { status, retry_after, share, every, .. }
                 if dice.chance(share) && self.strikes(player, 1.0, every, now) =>
             {
-                let spell =
+                let header =
                     if dice.chance(0.5) { Fault::RetryAfter } else { Fault::RetryAfterDate };
                 fate.faults.push(Fault::Status(status));
-                fate.faults.extend(retry_after.map(|wait| spell(wait.secs() as u32)));
+                fate.faults.extend(retry_after.map(|wait| header(wait.secs() as u32)));
             }
             Trouble::BadResponses { flaw, share, .. } => {
                 let looping = flaw == Flaw::RedirectLoop && passage.redirects > 0;
@@ -165,6 +165,14 @@ fn add_flaw(flaw: Flaw, passage: &Passage<'_>, dice: &mut Dice, faults: &mut Sma
         Flaw::RangeShifted => Fault::RangeShifted(-(distance as i64)),
         Flaw::RangeCut => Fault::RangeCut(distance),
         Flaw::Slice => Fault::SliceAs200,
+        Flaw::RangedSlice if dice.chance(0.5) => Fault::RangedSliceAs200,
+        Flaw::RangedSlice => {
+            return faults.extend([
+                Fault::RangeShifted(i64::MIN),
+                Fault::RangeCut(distance),
+                Fault::RangedSliceAs200,
+            ]);
+        }
         Flaw::Replaced => newer,
         Flaw::IfRangeIgnored => return faults.extend([newer, Fault::IfRangeIgnored]),
     };
@@ -172,12 +180,12 @@ fn add_flaw(flaw: Flaw, passage: &Passage<'_>, dice: &mut Dice, faults: &mut Sma
 }
 
 impl Weather {
-    pub fn add(&mut self, spell: Spell) {
-        self.spells.push(spell);
+    pub fn add(&mut self, storm: Storm) {
+        self.storms.push(storm);
     }
 
     pub fn clear_up(&mut self, now: Mono) {
-        self.spells.retain(|spell| now < spell.until);
+        self.storms.retain(|storm| now < storm.until);
     }
 
     pub fn fate(&self, passage: &Passage<'_>) -> Fate {
@@ -188,26 +196,26 @@ impl Weather {
             lag: Span::ZERO,
             bandwidth: 1.0,
         };
-        for spell in self.spells.iter().filter(|spell| spell.covers(passage.source.site)) {
-            spell.touch(passage, &mut fate);
+        for storm in self.storms.iter().filter(|storm| storm.covers(passage.source.site)) {
+            storm.touch(passage, &mut fate);
         }
         fate
     }
 
     /// The share of its bandwidth that a site's origin has.
     pub fn origin_bandwidth(&self, site: u8) -> f64 {
-        let share = |spell: &Spell| match spell.trouble {
-            Trouble::SlowOrigin { bandwidth, .. } if spell.covers(site) => bandwidth,
+        let share = |storm: &Storm| match storm.trouble {
+            Trouble::SlowOrigin { bandwidth, .. } if storm.covers(site) => bandwidth,
             _ => 1.0,
         };
-        self.spells.iter().map(share).fold(1.0, f64::min)
+        self.storms.iter().map(share).fold(1.0, f64::min)
     }
 
     /// Dice for the details, if a trouble whose share `of` gives strikes with this luck.
     pub fn strike(&self, luck: Seed, of: impl Fn(Trouble) -> Option<f64>) -> Option<Dice> {
-        self.spells.iter().find_map(|spell| {
-            let share = of(spell.trouble)?;
-            let mut dice = spell.dice(luck);
+        self.storms.iter().find_map(|storm| {
+            let share = of(storm.trouble)?;
+            let mut dice = storm.dice(luck);
             dice.chance(share).then_some(dice)
         })
     }
@@ -226,12 +234,12 @@ mod tests {
 
     #[test]
     fn two_troubles_of_one_time_and_length_strike_independently() {
-        let spell = |flaw| {
+        let storm = |flaw| {
             let trouble =
                 Trouble::BadResponses { flaw, mirror: None, share: 0.1, lasts: Span::from_mins(1) };
-            Spell::new(trouble, Mono::ZERO)
+            Storm::new(trouble, Mono::ZERO)
         };
-        let strikes = |flaw, luck| spell(flaw).dice(Seed(luck)).chance(0.1);
+        let strikes = |flaw, luck| storm(flaw).dice(Seed(luck)).chance(0.1);
         let both =
             (0..10_000).filter(|luck| strikes(Flaw::Reset, *luck) && strikes(Flaw::Stall, *luck));
         assert!((60..140).contains(&both.count()));

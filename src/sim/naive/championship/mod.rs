@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use self::tournament::{Progress, Saved, Tournament};
 use crate::championship::{Answer, ChampionshipCall, Config, Refusal, SeasonId, messages};
-use crate::events::championship::{ContestId, Dates};
+use crate::events::championship::{Attempt, ContestId, Dates};
 use crate::events::{ChampionshipEvent, PlayerId, Profile};
 use crate::machine::{Outcome, Part, RecordError, Stored, Table, Tx};
 use crate::time::{Mono, Span, Time};
@@ -163,7 +163,10 @@ impl Part for NaiveChampionship {
     fn handle(&mut self, call: &ChampionshipCall, tx: &mut Tx<'_>) -> Outcome<ChampionshipCall> {
         let ChampionshipCall::SignUp { player } = *call else { return Err(Refusal::Unsupported) };
         self.catch_up(tx);
-        self.sign_up(player, tx)
+        self.sign_up(player, tx).inspect_err(|refusal| {
+            let (attempt, refusal) = (Attempt::SignUp.into(), refusal.clone().into());
+            tx.emit(ChampionshipEvent::Refused { player: Some(player), attempt, refusal });
+        })
     }
 
     fn wake(&mut self, tx: &mut Tx<'_>) {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Defect, SHARES, Scheduler};
 use crate::activity::{
-    ActivityCall as Call, ActivityId, ActivityRefusal as Refusal, ActivityReply as Reply, Listing,
-    OccurrenceId, Reward, Scoring, Tally,
+    ActivityCall as Call, ActivityId, ActivityRefusal as Refusal, ActivityReply as Reply,
+    KEY_BYTES_MAX, Listing, OccurrenceId, Reward, Scoring, Tally,
 };
 use crate::events::{ActivityEvent, Body, Digest, Message, PlayerId, Text, text};
 use crate::machine::{Outcome, Tx};
@@ -104,6 +104,9 @@ impl Scheduler {
         amount: u64,
         tx: &mut Tx<'_>,
     ) -> Outcome<Call> {
+        if !(1..=KEY_BYTES_MAX).contains(&key.len()) {
+            return Err(Refusal::BadKey { bytes_max: KEY_BYTES_MAX });
+        }
         let (level, now) = (tx.player(player).ok_or(Refusal::UnknownPlayer)?.level, tx.now());
         let slot = self.slots.get(&activity).ok_or(Refusal::UnknownActivity { activity })?;
         let mut earlier = slot.state.runs.iter().map(|run| (activity, run.id, player));

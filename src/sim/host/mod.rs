@@ -3,25 +3,27 @@
 //! A crash loses the process and any commit that is not yet durable. Clients that it had not
 //! answered hear nothing and time out; those that call while it is down are refused.
 
+mod commits;
+mod costs;
+mod faults;
+
 use std::collections::VecDeque;
 
-use super::costs::{Costs, Workers};
+use self::costs::{Costs, Workers};
 
+use super::journal::{Journal, Running};
 use super::timeline::{Happening, HostEvent, SERVER, Timeline};
-use crate::events::{FaultEvent, ServerEvent, Text};
+use crate::events::Text;
 use crate::input::ServerSection;
 use crate::machine::{Commit, Machine, Records, Reply, Request};
 use crate::random::{Random, Seed};
-use crate::server::{Boot, Effect, Input, Server, Ticket};
+use crate::server::{Batch, Boot, Effect, Input, Journalled, Server, Ticket};
 use crate::time::{Mono, Now, Span};
-use crate::world::{Flight, Parts, Phase, Port, Script, ServerFault, Spell, World};
-
-/// How long a server takes to notice that its wall clock stepped, if no request tells it sooner.
-const CLOCK_NOTICE_DELAY: Span = Span::from_millis(100);
+use crate::world::{Flight, Parts, Phase, Port, Script, Spell, World};
 
 /// What the host acts on, besides itself.
-pub(super) struct Surroundings<'s, 'a> {
-    pub timeline: &'s mut Timeline<'a>,
+pub(super) struct Surroundings<'s> {
+    pub timeline: &'s mut Timeline,
     pub world: &'s mut World,
     pub script: &'s mut Script,
 }
@@ -33,13 +35,13 @@ enum Job {
 
 /// What a crash loses.
 struct Process {
-    server: Server,
+    server: Running,
     queue: VecDeque<Job>,
     workers: Workers,
     serve_scheduled: bool,
     wake: Wake,
     /// The commit on its way to the disk.
-    commit: Option<Commit>,
+    commit: Option<(Commit, Option<Batch>)>,
     /// From asking for a commit until its acknowledgement.
     committing: bool,
     recovering_since: Option<Mono>,
@@ -59,7 +61,8 @@ pub(super) struct Host {
     workers: usize,
     queue_max: usize,
     seed: Seed,
-    records: Records,
+    pub records: Records,
+    pub journal: Option<Journal>,
     process: Option<Process>,
     epoch: u32,
     down_until: Mono,
@@ -78,12 +81,7 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub fn new(
-        section: &ServerSection,
-        parts: Parts,
-        seed: Seed,
-        timeline: &mut Timeline<'_>,
-    ) -> Host {
+    pub fn new(section: &ServerSection, parts: Parts, seed: Seed, timeline: &mut Timeline) -> Host {
         timeline.metrics.level("server", "queue", Mono::ZERO, 0);
         timeline
             .kernel
@@ -96,6 +94,7 @@ impl Host {
             queue_max: section.queue as usize,
             seed: seed.named("host"),
             records: Records::default(),
+            journal: section.journal.then(|| Journal::new(seed)),
             process: None,
             epoch: 0,
             down_until: Mono::ZERO,
@@ -113,11 +112,14 @@ impl Host {
 
     /// The most by which game time may rightly be behind true time.
     pub fn clock_lag(&self) -> Span {
-        let held = self.process.as_ref().map_or(Span::ZERO, |process| process.server.clock_held());
+        let held = self
+            .process
+            .as_ref()
+            .map_or(Span::ZERO, |process| process.server.server().clock_held());
         (held - self.skew).max(Span::ZERO)
     }
 
-    pub fn arrive(&mut self, flight: Flight, request: Request, around: &mut Surroundings<'_, '_>) {
+    pub fn arrive(&mut self, flight: Flight, request: Request, around: &mut Surroundings<'_>) {
         let now = around.timeline.now();
         around.timeline.metrics.add("requests", "arrived", now, 1);
         let Some(process) = &mut self.process else {
@@ -135,7 +137,7 @@ impl Host {
         self.serve(around);
     }
 
-    pub fn handle(&mut self, epoch: u32, event: HostEvent, around: &mut Surroundings<'_, '_>) {
+    pub fn handle(&mut self, epoch: u32, event: HostEvent, around: &mut Surroundings<'_>) {
         if epoch != self.epoch {
             return;
         }
@@ -169,72 +171,26 @@ impl Host {
         }
     }
 
-    pub fn suffer(&mut self, fault: ServerFault, timeline: &mut Timeline<'_>) {
-        let now = timeline.now();
-        match fault {
-            ServerFault::Crash { down } => {
-                if self.process.take().is_some() {
-                    timeline.record(None, ServerEvent::Crashed.into());
-                }
-                self.epoch += 1;
-                self.paused_until = now;
-                self.down_until = self.down_until.max(now + down);
-                self.schedule(self.down_until, HostEvent::Boot, timeline);
-            }
-            ServerFault::RestoreBackup { after, down } => {
-                timeline.kernel.schedule(
-                    now + after,
-                    SERVER,
-                    Happening::Restore(Box::new((self.records.clone(), down))),
-                );
-            }
-            ServerFault::Pause { lasts } => self.paused_until = self.paused_until.max(now + lasts),
-            ServerFault::SlowCommits { by, lasts } => self.slow_commits.cast(now + lasts, by),
-            ServerFault::FailCommit { durable } => self.failing_commit = Some(durable),
-            ServerFault::ClockStep { by, lasts } => {
-                self.step_clock(by, timeline);
-                if let Some(lasts) = lasts {
-                    timeline.kernel.schedule(now + lasts, SERVER, Happening::UndoClockStep(by));
-                }
-            }
-            ServerFault::LateTimers { by, lasts } => self.late_timers.cast(now + lasts, by),
-            ServerFault::RepeatTimers { lasts } => self.repeated_timers.cast(now + lasts, ()),
-            ServerFault::RepeatRequests { share, lasts } => {
-                timeline.repeated_requests.cast(now + lasts, share)
-            }
-            ServerFault::LoseReplies { share, lasts } => {
-                timeline.lost_replies.cast(now + lasts, share)
-            }
-        }
-    }
-
-    pub fn restore(&mut self, (backup, down): (Records, Span), timeline: &mut Timeline<'_>) {
-        self.suffer(ServerFault::Crash { down }, timeline);
-        self.records = backup;
-        timeline.record(None, FaultEvent::BackupRestored.into());
-    }
-
-    pub fn step_clock(&mut self, by: Span, timeline: &mut Timeline<'_>) {
-        self.skew += by;
-        timeline.record(None, FaultEvent::ClockSkewed { skew: self.skew }.into());
-        if self.process.is_some() {
-            self.schedule(timeline.now() + CLOCK_NOTICE_DELAY, HostEvent::ClockNoticed, timeline);
-        }
-    }
-
-    fn schedule(&self, at: Mono, event: HostEvent, timeline: &mut Timeline<'_>) {
+    fn schedule(&self, at: Mono, event: HostEvent, timeline: &mut Timeline) {
         timeline.kernel.schedule(at, SERVER, Happening::Host { epoch: self.epoch, event });
     }
 
-    fn reading(&self, timeline: &Timeline<'_>) -> Now {
+    fn reading(&self, timeline: &Timeline) -> Now {
         Now { wall: timeline.time() + self.skew, mono: timeline.now() }
     }
 
-    fn boot(&mut self, boot: Boot, around: &mut Surroundings<'_, '_>) {
+    fn boot(&mut self, boot: Boot, around: &mut Surroundings<'_>) {
         let (now, parts) = (self.reading(around.timeline), self.parts.build());
-        let server =
-            Server::boot(self.name.clone(), parts, &self.records, boot, now, &mut self.effects)
-                .unwrap_or_else(|error| panic!("{error}"));
+        let (name, records, effects) = (self.name.clone(), &self.records, &mut self.effects);
+        let server = match &mut self.journal {
+            None => Server::boot(name, parts, records, boot, now, effects).map(Running::Plain),
+            Some(journal) => {
+                journal.boot(records, now.wall);
+                Journalled::boot(name, parts, (records, journal.digest), boot, now, effects)
+                    .map(Running::Journalled)
+            }
+        };
+        let server = server.unwrap_or_else(|error| panic!("{error}"));
         let loading = self.costs.work("record", self.records.count() as u64);
         self.process = Some(Process {
             server,
@@ -250,7 +206,7 @@ impl Host {
     }
 
     /// Runs queued jobs while a worker is free.
-    fn serve(&mut self, around: &mut Surroundings<'_, '_>) {
+    fn serve(&mut self, around: &mut Surroundings<'_>) {
         while let Some(process) = &mut self.process
             && !process.queue.is_empty()
         {
@@ -266,7 +222,7 @@ impl Host {
         }
     }
 
-    fn run(&mut self, job: Job, around: &mut Surroundings<'_, '_>) {
+    fn run(&mut self, job: Job, around: &mut Surroundings<'_>) {
         match job {
             Job::Request(flight, request) => {
                 let cost = self.costs.request(request.kind());
@@ -279,14 +235,15 @@ impl Host {
                 if self.repeated_timers.at(now).is_some() {
                     self.feed(Input::WakeAgain, cost, around);
                 }
-                let next = self.process.as_ref().and_then(|process| process.server.next_wake());
+                let next =
+                    self.process.as_ref().and_then(|process| process.server.server().next_wake());
                 self.restless_wakes =
                     if next.is_some_and(|next| next <= now) { self.restless_wakes + 1 } else { 0 };
             }
         }
     }
 
-    fn feed(&mut self, input: Input, cost: Span, around: &mut Surroundings<'_, '_>) {
+    fn feed(&mut self, input: Input, cost: Span, around: &mut Surroundings<'_>) {
         let now = self.reading(around.timeline);
         let process = self.process.as_mut().expect("only a running server gets inputs");
         process.server.handle(now, input, &mut self.effects);
@@ -294,7 +251,7 @@ impl Host {
     }
 
     /// The machine has decided at once; what it sends leaves when the work would have been done.
-    fn carry_out(&mut self, mut cost: Span, around: &mut Surroundings<'_, '_>) {
+    fn carry_out(&mut self, mut cost: Span, around: &mut Surroundings<'_>) {
         let now = around.timeline.now();
         let mut effects = std::mem::take(&mut self.effects);
         for effect in &effects {
@@ -326,7 +283,7 @@ impl Host {
         if reload { self.reload(around) } else { self.set_timer(done, around.timeline) }
     }
 
-    fn reload(&mut self, around: &mut Surroundings<'_, '_>) {
+    fn reload(&mut self, around: &mut Surroundings<'_>) {
         let now = around.timeline.now();
         for job in self.process.take().into_iter().flat_map(|process| process.queue) {
             if let Job::Request(flight, _) = job {
@@ -337,10 +294,10 @@ impl Host {
         self.boot(Boot::Reload, around);
     }
 
-    fn set_timer(&mut self, done: Mono, timeline: &mut Timeline<'_>) {
+    fn set_timer(&mut self, done: Mono, timeline: &mut Timeline) {
         let now = timeline.now();
         let process = self.process.as_mut().expect("only a running server has timers");
-        let due = process.server.next_wake().unwrap_or(Mono::MAX);
+        let due = process.server.server().next_wake().unwrap_or(Mono::MAX);
         if due > now
             && !process.committing
             && let Some(since) = process.recovering_since.take()
@@ -373,46 +330,10 @@ impl Host {
             self.schedule(at, HostEvent::Wake, timeline);
         }
     }
-
-    fn start_commit(&mut self, commit: Commit, from: Mono, around: &mut Surroundings<'_, '_>) {
-        let process = self.process.as_mut().expect("only a running server commits");
-        // It holds the results of all work begun so far, so it cannot leave before that is done.
-        let from = from.max(process.workers.all_free());
-        around.script.see_commit(&commit, around.timeline.now());
-        (process.commit, process.committing) = (Some(commit), true);
-        let writing = self.costs.commit - self.costs.commit / 8
-            + self.slow_commits.at(from).unwrap_or_default();
-        self.schedule(from + writing, HostEvent::Durable, around.timeline);
-    }
-
-    fn make_durable(&mut self, around: &mut Surroundings<'_, '_>) {
-        let now = around.timeline.now();
-        let commit = self
-            .process
-            .as_mut()
-            .and_then(|process| process.commit.take())
-            .expect("a commit is in flight");
-        let failure = self.failing_commit.take();
-        if failure != Some(false) {
-            self.records.apply(&commit);
-            for (clock, event) in commit.events {
-                around.timeline.record(Some(clock), event);
-            }
-        }
-        if failure.is_some() {
-            self.last_harm = now;
-        }
-        around.script.reach(Phase::BeforeAck);
-        self.schedule(
-            now + self.costs.commit / 8,
-            HostEvent::Acknowledge { ok: failure.is_none() },
-            around.timeline,
-        );
-    }
 }
 
 /// `None` is a refusal to serve.
-fn answer(flight: Flight, reply: Option<Reply>, leaves: Mono, around: &mut Surroundings<'_, '_>) {
+fn answer(flight: Flight, reply: Option<Reply>, leaves: Mono, around: &mut Surroundings<'_>) {
     if let Some(route) = around.world.route(flight) {
         around.timeline.answer(flight, route, leaves, reply);
     }

@@ -1,0 +1,120 @@
+//! The second stage of a run: the models, on a clock of their own that follows the game's.
+
+use super::Kernel;
+use super::game::{PAGE_ENTRIES, Stretch, take_page};
+use super::halt::{Crowding, Halt};
+use crate::check::Breach;
+use crate::events::{Entry, Metrics};
+use crate::input::Scenario;
+use crate::random::Seed;
+use crate::time::{Mono, Time};
+use crate::world::{ModelInput, Models};
+
+/// A piece of the trace in two strands, each in time order.
+pub(super) struct Page {
+    pub game: Vec<Entry>,
+    pub models: Vec<Entry>,
+}
+
+impl Page {
+    /// Within an instant the game's come first, so nothing falls between the events of a commit.
+    pub fn woven(&self) -> Vec<&Entry> {
+        let mut all = Vec::with_capacity(self.game.len() + self.models.len());
+        let mut game = self.game.iter().peekable();
+        for entry in &self.models {
+            all.extend(std::iter::from_fn(|| game.next_if(|it| it.at <= entry.at)));
+            all.push(entry);
+        }
+        all.extend(game);
+        all
+    }
+}
+
+pub(super) struct Backdrop {
+    pub metrics: Metrics,
+    /// How many of the models' own timers have run.
+    pub events: u64,
+    pub halt: Option<Halt>,
+    models: Models,
+    /// `None` marks the end of a stretch.
+    kernel: Kernel<Option<ModelInput>>,
+    start: Time,
+    crowding: Crowding,
+}
+
+impl Backdrop {
+    pub fn new(scenario: &Scenario, seed: Seed, models: Models) -> Backdrop {
+        let mut kernel = Kernel::new(seed.named("ties of models"));
+        kernel.schedule_first(Mono::ZERO, Some(ModelInput::Start));
+        Backdrop {
+            metrics: Metrics::new(scenario.duration()),
+            events: 0,
+            halt: None,
+            models,
+            kernel,
+            start: scenario.start,
+            crowding: Crowding::new(scenario.players.count),
+        }
+    }
+
+    /// True time.
+    pub fn time(&self) -> Time {
+        self.start + (self.kernel.now() - Mono::ZERO)
+    }
+
+    /// Catches up with the game. Once it has halted, the trace stops there.
+    pub fn follow(&mut self, stretch: Stretch, hand_on: &mut dyn FnMut(Page)) {
+        let Stretch { mut entries, for_models, until } = stretch;
+        if self.halt.is_some() {
+            return;
+        }
+        if !self.models.is_empty() {
+            for (at, input) in for_models {
+                let player = if let ModelInput::Visit { player, .. } = input { player } else { 0 };
+                self.kernel.schedule(at, player.into(), Some(input));
+            }
+        }
+        self.kernel.schedule_first(until, None);
+        self.halt = Halt::of(|| self.dispatch(&mut entries, hand_on));
+        hand_on(self.turn_page(&mut entries));
+    }
+
+    /// The last page of a run that reached its end.
+    pub fn finish(&mut self) -> Page {
+        let now = self.kernel.now();
+        self.halt =
+            Halt::of_panic(|| self.models.handle(now, &ModelInput::Finish, &mut self.metrics));
+        self.turn_page(&mut Vec::new())
+    }
+
+    fn dispatch(
+        &mut self,
+        game: &mut Vec<Entry>,
+        hand_on: &mut dyn FnMut(Page),
+    ) -> Result<(), Breach> {
+        while let Some(Some(input)) = self.kernel.step() {
+            let now = self.kernel.now();
+            self.events += u64::from(matches!(input, ModelInput::Timer { .. }));
+            self.models.handle(now, &input, &mut self.metrics);
+            for (at, connection, timer) in self.models.output.timers.drain(..) {
+                self.kernel.schedule(at, connection, Some(timer));
+            }
+            if self.models.output.entries.len() >= PAGE_ENTRIES {
+                hand_on(self.turn_page(game));
+            }
+            self.crowding.count(now)?;
+        }
+        Ok(())
+    }
+
+    /// Takes what has happened so far, and leaves the game's later entries.
+    fn turn_page(&mut self, game: &mut Vec<Entry>) -> Page {
+        let now = self.time();
+        let later = game.split_off(game.partition_point(|entry| entry.at <= now));
+        let models = match &mut self.models.output.entries {
+            entries if entries.is_empty() => Vec::new(),
+            entries => take_page(entries),
+        };
+        Page { game: std::mem::replace(game, later), models }
+    }
+}
