@@ -37,22 +37,6 @@ fn ending_needs_confirmation_and_a_mistake_leaves_the_schedule_running() {
 }
 
 #[test]
-fn a_time_that_cannot_be_scheduled_is_refused() {
-    let mut story = running();
-    for time in ["1969-12-31T23:59:59Z", "2200-01-01T00:00:00Z"].map(|text| story.time(text)) {
-        for edit in [
-            Edit::SetMerge { merged: time },
-            Edit::MoveEnd { activity: ID, end: time },
-            Edit::OpenNow { activity: ID, end: Some(time) },
-            Edit::Reopen { activity: ID, end: Some(time) },
-        ] {
-            assert_eq!(story.edit(edit, true), Err(Refusal::OutOfRange { time }));
-        }
-    }
-    assert_eq!(story.until("2027-05-06 00:00").steps(), ["started", "warn", "ended"]);
-}
-
-#[test]
 fn an_edit_to_the_same_value_does_nothing_and_loses_no_pending_run() {
     let mut story = running();
     let commits = story.until("2027-05-05 22:59:59").rig.commits();

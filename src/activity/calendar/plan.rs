@@ -18,9 +18,6 @@ pub(super) type Planned = (Change, Option<Row>);
 
 impl Calendar {
     pub(super) fn plan(&self, edit: &Edit, now: Time) -> Result<Vec<Planned>, Refusal> {
-        if let Some(time) = edit.time().filter(|time| !Time::SCHEDULABLE.contains(time)) {
-            return Err(Refusal::OutOfRange { time });
-        }
         let planned = match *edit {
             Edit::Reload { ref rows } => return self.plan_reload(rows, now),
             Edit::SetMerge { merged } => return Ok(self.plan_merge(merged, now)),

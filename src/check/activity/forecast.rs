@@ -40,9 +40,6 @@ impl Activity {
 
 impl Calendar {
     pub(super) fn forecast(&self, edit: &Edit, now: Time) -> Forecast {
-        if let Some(time) = edit.time().filter(|time| !Time::SCHEDULABLE.contains(time)) {
-            return Err(Refusal::OutOfRange { time });
-        }
         match *edit {
             Edit::Add { ref row } if self.row(row.id).is_ok_and(|(_, old)| old.spec != **row) => {
                 Err(Refusal::RepeatedId { activity: row.id })

@@ -60,15 +60,6 @@ impl Edit {
         Edit::Change { activity: ActivityId(activity), set: [(column.into(), cell.into())].into() }
     }
 
-    /// The end or the date that this edit gives, outside any row.
-    pub(crate) fn time(&self) -> Option<Time> {
-        match *self {
-            Edit::OpenNow { end, .. } | Edit::Reopen { end, .. } => end,
-            Edit::MoveEnd { end: time, .. } | Edit::SetMerge { merged: time } => Some(time),
-            _ => None,
-        }
-    }
-
     /// The row that this edit names, if it is about one alone.
     pub fn activity(&self) -> Option<ActivityId> {
         match *self {

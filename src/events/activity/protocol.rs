@@ -160,8 +160,6 @@ pub enum ActivityRefusal {
     Unsupported,
     #[error("this key or order id was already used for something else")]
     KeyReused,
-    #[error("{time} is outside the years 1970 to 2199")]
-    OutOfRange { time: Time },
 }
 
 fn list(cells: &[BadCell]) -> String {
