@@ -8,6 +8,7 @@ use crate::events::Text;
 use crate::time::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Input {
     /// What the disk holds of an asset. It is ignored while the asset is being worked on.
     Found(AssetId, Found),
@@ -101,6 +102,7 @@ pub struct Receive {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Effect {
     /// Send a request, following no redirect and decoding nothing.
     Get(Get),

@@ -1,5 +1,8 @@
 //! Everything that goes into an output folder. Nothing here touches the disk.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use serde::Serialize;
 
 use super::page::{self, OverTime};
@@ -24,16 +27,26 @@ impl File {
 
 pub fn of_run(report: &RunReport, result: &RunResult, chronicle: &Chronicle) -> Vec<File> {
     let metrics = &result.metrics;
-    let mut over_time = OverTime::new(metrics, report.end - report.start);
-    let intervals = metrics.intervals().inspect(|(number, latency, histogram)| {
-        over_time.add(*number, latency, histogram);
-    });
-    let log = hdr::interval_log(report.start, metrics.interval(), result.clock, intervals);
+    let log =
+        || hdr::interval_log(report.start, metrics.interval(), result.clock, metrics.intervals());
+    // Compressing the log's thousands of histograms takes longer than all the other files.
+    thread::scope(|scope| {
+        let log = scope.spawn(log);
+        let mut files = all_but_the_log(report, result, chronicle);
+        files.push(File::new(
+            "latency.hlog",
+            log.join().unwrap_or_else(|panic| resume_unwind(panic)),
+        ));
+        files
+    })
+}
+
+fn all_but_the_log(report: &RunReport, result: &RunResult, chronicle: &Chronicle) -> Vec<File> {
+    let over_time = OverTime::new(&result.metrics, report.end - report.start);
     let mut files = vec![
         File::json("report.json", report),
         File::new("report.html", page::of_run(report, result.clock, chronicle, &over_time)),
         File::new("junit.xml", junit::of_run(report, &chronicle.zone)),
-        File::new("latency.hlog", log),
     ];
     if chronicle.brackets.boards().next().is_some() {
         files.push(File::json("bracket.json", &chronicle.brackets.viewer()));

@@ -20,6 +20,7 @@ pub use protocol::{ServerCall, ServerRefusal, ServerReply};
 pub(crate) use receiver::Receiver;
 pub use rig::{CrashPoint, Rig};
 
+use self::clock::Reading;
 use self::state::State;
 use crate::events::{Event, Message, ServerEvent, Text};
 use crate::machine::{
@@ -35,6 +36,7 @@ const OPEN_EVENTS_MAX: usize = 16_384;
 pub struct Ticket(pub u64);
 
 #[derive(Debug)]
+#[repr(u64)]
 pub enum Input {
     Request(Ticket, Request),
     Wake,
@@ -47,6 +49,7 @@ pub enum Input {
 }
 
 #[derive(Debug)]
+#[repr(u64)]
 pub enum Effect {
     /// Make this durable, then answer with `Committed` or `CommitFailed`.
     Commit(Commit),
@@ -100,6 +103,9 @@ pub struct Server {
     /// The outbox position up to which readers have been told.
     outbox_announced: u64,
     spare: Option<Commit>,
+    /// The size of the commit being gathered, and the clock when it last grew. That is the reading
+    /// to store: a later one would depend on how commits are batched, which no journal shows.
+    gathered: (usize, Reading),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,6 +134,7 @@ impl Server {
             phase: Phase::Idle,
             woken: Vec::new(),
             spare: None,
+            gathered: (0, Reading::default()),
         };
         let event = match boot {
             Boot::Start => ServerEvent::Started,
@@ -145,7 +152,7 @@ impl Server {
         self.state.shared.clock.reading().game
     }
 
-    /// Whether two stores hold the same state. The stored clock depends on how commits were batched.
+    /// Whether two stores hold the same state. In 0.1.0 the stored clock depended on batching.
     pub fn same_state(one: &Records, other: &Records) -> bool {
         let is_state = |(part, key, _): &(&str, Key, &[u8])| {
             *part != ServerCall::PART || key.table != tables::CLOCK.id
@@ -268,8 +275,11 @@ impl Server {
             messages.drain(..).for_each(|message| outbox.push(message, &mut shared.own_tx()));
             shared.staged.messages = messages;
         }
+        if shared.staged.commit.len() > self.gathered.0 {
+            self.gathered = (shared.staged.commit.len(), reading);
+        }
         if self.phase == Phase::Idle && !shared.staged.commit.is_empty() {
-            shared.own_tx().put(tables::CLOCK, 0, 0, &reading);
+            shared.own_tx().put(tables::CLOCK, 0, 0, &std::mem::take(&mut self.gathered).1);
             self.phase = Phase::Committing { outbox_end: outbox.end() };
             std::mem::swap(&mut self.behind_flight, &mut self.behind_open);
             effects.push(Effect::Commit(std::mem::replace(

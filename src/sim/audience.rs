@@ -32,7 +32,7 @@ impl<'a> Audience<'a> {
         }
     }
 
-    pub fn read(&mut self, page: Page) {
+    pub fn read(&mut self, page: Page<'_>) {
         let (game, models): (Vec<_>, Vec<_>) =
             (page.game.iter().collect(), page.models.iter().collect());
         let woven = LazyCell::new(|| page.woven());

@@ -1,7 +1,7 @@
 //! The second stage of a run: the models, on a clock of their own that follows the game's.
 
 use super::Kernel;
-use super::game::{PAGE_ENTRIES, Stretch, take_page};
+use super::game::{PAGE_ENTRIES, Stretch};
 use super::halt::{Crowding, Halt};
 use crate::check::Breach;
 use crate::events::{Entry, Metrics};
@@ -11,17 +11,17 @@ use crate::time::{Mono, Time};
 use crate::world::{ModelInput, Models};
 
 /// A piece of the trace in two strands, each in time order.
-pub(super) struct Page {
-    pub game: Vec<Entry>,
-    pub models: Vec<Entry>,
+pub(super) struct Page<'a> {
+    pub game: &'a [Entry],
+    pub models: &'a [Entry],
 }
 
-impl Page {
+impl Page<'_> {
     /// Within an instant the game's come first, so nothing falls between the events of a commit.
     pub fn woven(&self) -> Vec<&Entry> {
         let mut all = Vec::with_capacity(self.game.len() + self.models.len());
         let mut game = self.game.iter().peekable();
-        for entry in &self.models {
+        for entry in self.models {
             all.extend(std::iter::from_fn(|| game.next_if(|it| it.at <= entry.at)));
             all.push(entry);
         }
@@ -63,34 +63,34 @@ impl Backdrop {
     }
 
     /// Catches up with the game. Once it has halted, the trace stops there.
-    pub fn follow(&mut self, stretch: Stretch, hand_on: &mut dyn FnMut(Page)) {
-        let Stretch { mut entries, for_models, until } = stretch;
+    pub fn follow(&mut self, stretch: &mut Stretch, hand_on: &mut dyn FnMut(Page<'_>)) {
         if self.halt.is_some() {
             return;
         }
         if !self.models.is_empty() {
-            for (at, input) in for_models {
+            for (at, input) in stretch.for_models.drain(..) {
                 let player = if let ModelInput::Visit { player, .. } = input { player } else { 0 };
                 self.kernel.schedule(at, player.into(), Some(input));
             }
         }
-        self.kernel.schedule_first(until, None);
-        self.halt = Halt::of(|| self.dispatch(&mut entries, hand_on));
-        hand_on(self.turn_page(&mut entries));
+        self.kernel.schedule_first(stretch.until, None);
+        let mut game = &stretch.entries[..];
+        self.halt = Halt::of(|| self.dispatch(&mut game, hand_on));
+        self.turn_page(&mut game, hand_on);
     }
 
     /// The last page of a run that reached its end.
-    pub fn finish(&mut self) -> Page {
+    pub fn finish(&mut self, hand_on: &mut dyn FnMut(Page<'_>)) {
         let now = self.kernel.now();
         self.halt =
             Halt::of_panic(|| self.models.handle(now, &ModelInput::Finish, &mut self.metrics));
-        self.turn_page(&mut Vec::new())
+        self.turn_page(&mut &[][..], hand_on);
     }
 
     fn dispatch(
         &mut self,
-        game: &mut Vec<Entry>,
-        hand_on: &mut dyn FnMut(Page),
+        game: &mut &[Entry],
+        hand_on: &mut dyn FnMut(Page<'_>),
     ) -> Result<(), Breach> {
         while let Some(Some(input)) = self.kernel.step() {
             let now = self.kernel.now();
@@ -100,21 +100,19 @@ impl Backdrop {
                 self.kernel.schedule(at, connection, Some(timer));
             }
             if self.models.output.entries.len() >= PAGE_ENTRIES {
-                hand_on(self.turn_page(game));
+                self.turn_page(game, hand_on);
             }
             self.crowding.count(now)?;
         }
         Ok(())
     }
 
-    /// Takes what has happened so far, and leaves the game's later entries.
-    fn turn_page(&mut self, game: &mut Vec<Entry>) -> Page {
+    /// Hands on what has happened so far, and leaves the game's later entries.
+    fn turn_page(&mut self, game: &mut &[Entry], hand_on: &mut dyn FnMut(Page<'_>)) {
         let now = self.time();
-        let later = game.split_off(game.partition_point(|entry| entry.at <= now));
-        let models = match &mut self.models.output.entries {
-            entries if entries.is_empty() => Vec::new(),
-            entries => take_page(entries),
-        };
-        Page { game: std::mem::replace(game, later), models }
+        let (so_far, later) = game.split_at(game.partition_point(|entry| entry.at <= now));
+        *game = later;
+        hand_on(Page { game: so_far, models: &self.models.output.entries });
+        self.models.output.entries.clear();
     }
 }

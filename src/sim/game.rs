@@ -1,5 +1,7 @@
 //! The first stage of a run: the world, the server and the plan on one virtual clock.
 
+use std::mem::take;
+
 use super::Kernel;
 use super::halt::{Crowding, Halt};
 use super::host::{Host, Surroundings};
@@ -17,6 +19,7 @@ pub(super) const PAGE_ENTRIES: usize = 1_024;
 const RESTLESS_WAKES_MAX: u32 = 200_000;
 
 /// What the game did in a stretch of time.
+#[derive(Default)]
 pub(super) struct Stretch {
     pub entries: Vec<Entry>,
     pub for_models: Vec<(Mono, ModelInput)>,
@@ -59,11 +62,11 @@ impl Game {
         }
     }
 
-    /// Runs everything before `until`.
-    pub fn play(&mut self, until: Time, hand_on: &mut dyn FnMut(Stretch)) {
+    /// Runs everything before `until`. `hand_on` may swap a stretch for one that has been read.
+    pub fn play(&mut self, until: Time, hand_on: &mut dyn FnMut(&mut Stretch)) {
         self.timeline.kernel.schedule_first(self.timeline.mono_at(until), Happening::Stop);
         self.halt = Halt::of(|| self.dispatch(hand_on));
-        hand_on(self.take_stretch());
+        self.end_stretch(hand_on);
     }
 
     pub fn end(&self) -> End {
@@ -72,7 +75,7 @@ impl Game {
         End { at, clock: at - self.host.clock_lag(), calm_since: self.timeline.start + calm_since }
     }
 
-    fn dispatch(&mut self, hand_on: &mut dyn FnMut(Stretch)) -> Result<(), Breach> {
+    fn dispatch(&mut self, hand_on: &mut dyn FnMut(&mut Stretch)) -> Result<(), Breach> {
         self.world.start(&mut self.timeline);
         while let Some(happening) = self.timeline.kernel.step() {
             let now = self.timeline.now();
@@ -102,7 +105,7 @@ impl Game {
                 self.carry_out(step);
             }
             if self.timeline.entries.len().max(self.for_models.len()) >= PAGE_ENTRIES {
-                hand_on(self.take_stretch());
+                self.end_stretch(hand_on);
             }
 
             self.crowding.count(now)?;
@@ -130,16 +133,13 @@ impl Game {
         }
     }
 
-    fn take_stretch(&mut self) -> Stretch {
-        Stretch {
-            entries: take_page(&mut self.timeline.entries),
-            for_models: std::mem::take(&mut self.for_models),
-            until: self.timeline.now(),
-        }
+    fn end_stretch(&mut self, hand_on: &mut dyn FnMut(&mut Stretch)) {
+        let (entries, for_models) = (take(&mut self.timeline.entries), take(&mut self.for_models));
+        let mut stretch = Stretch { entries, for_models, until: self.timeline.now() };
+        hand_on(&mut stretch);
+        // Memory is cheapest to free on the thread that took it.
+        stretch.entries.clear();
+        stretch.for_models.clear();
+        (self.timeline.entries, self.for_models) = (stretch.entries, stretch.for_models);
     }
-}
-
-/// Leaves room for a page and the event that fills it.
-pub(super) fn take_page(entries: &mut Vec<Entry>) -> Vec<Entry> {
-    std::mem::replace(entries, Vec::with_capacity(PAGE_ENTRIES + PAGE_ENTRIES / 16))
 }

@@ -1,14 +1,14 @@
 //! One simulation, as three stages: the game, the models around it, and the audience of the trace.
 //!
 //! Each stage feeds the next and hears nothing back, so the result is the same whether they take
-//! turns on one thread or run at once on three.
+//! turns on one thread, or the game runs ahead on another.
 
-use std::sync::mpsc::sync_channel;
-use std::thread;
+use std::sync::mpsc::{channel, sync_channel};
+use std::{mem, thread};
 
 use super::audience::Audience;
 use super::backdrop::Backdrop;
-use super::game::Game;
+use super::game::{Game, Stretch};
 use super::halt::Halt;
 use crate::check::{Judge, Needs};
 use crate::events::{Digest, Entry};
@@ -17,8 +17,8 @@ use crate::random::Seed;
 use crate::time::Time;
 use crate::world::{Clock, Plan, Prepared, RunResult};
 
-/// How far a stage may get ahead of the next. It evens out their bursts, and bounds memory.
-const PAGES_AHEAD_MAX: usize = 16;
+/// How far the game may get ahead. It evens out bursts, and bounds memory.
+const STRETCHES_AHEAD_MAX: usize = 64;
 
 /// One simulation.
 ///
@@ -88,23 +88,12 @@ impl<'a> Sim<'a> {
     pub fn run_until(mut self, until: Time) -> RunResult {
         let until = until.clamp(self.scenario.start, self.scenario.end);
         let (game, backdrop, audience) = (&mut self.game, &mut self.backdrop, &mut self.audience);
+        let mut follow =
+            |stretch: &mut Stretch| backdrop.follow(stretch, &mut |page| audience.read(page));
         if self.on_one_thread {
-            game.play(until, &mut |stretch| {
-                backdrop.follow(stretch, &mut |page| audience.read(page))
-            });
+            game.play(until, &mut follow);
         } else {
-            let (from_game, stretches) = sync_channel(PAGES_AHEAD_MAX);
-            let (from_backdrop, pages) = sync_channel(PAGES_AHEAD_MAX);
-            // A stage reads to the end even once it has halted, so sending does not fail.
-            thread::scope(|scope| {
-                scope.spawn(move || game.play(until, &mut |stretch| drop(from_game.send(stretch))));
-                scope.spawn(move || {
-                    for stretch in stretches {
-                        backdrop.follow(stretch, &mut |page| drop(from_backdrop.send(page)));
-                    }
-                });
-                pages.into_iter().for_each(|page| audience.read(page));
-            });
+            play_ahead(game, until, follow);
         }
         self.conclude()
     }
@@ -112,7 +101,7 @@ impl<'a> Sim<'a> {
     fn conclude(self) -> RunResult {
         let Sim { seed, game, mut backdrop, mut audience, twin, .. } = self;
         if game.halt.is_none() && backdrop.halt.is_none() {
-            audience.read(backdrop.finish());
+            backdrop.finish(&mut |page| audience.read(page));
             if backdrop.halt.is_none() {
                 audience.finish(&game.end());
             }
@@ -140,4 +129,22 @@ impl<'a> Sim<'a> {
         let events = kernel.dispatched() + backdrop.events;
         RunResult { seed, digest, end, events, findings, metrics, clock: Clock::Virtual }
     }
+}
+
+/// Plays on a thread of its own, while this one follows.
+fn play_ahead(game: &mut Game, until: Time, mut follow: impl FnMut(&mut Stretch)) {
+    let (hand_on, unread) = sync_channel(STRETCHES_AHEAD_MAX);
+    let (hand_back, read) = channel();
+    // What is sent after the other side has finished is of no use to it.
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            game.play(until, &mut |stretch| {
+                drop(hand_on.send(mem::replace(stretch, read.try_recv().unwrap_or_default())))
+            })
+        });
+        for mut stretch in unread {
+            follow(&mut stretch);
+            drop(hand_back.send(stretch));
+        }
+    });
 }

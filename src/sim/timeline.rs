@@ -15,6 +15,8 @@ pub(super) const SERVER: u64 = u64::MAX;
 /// A repeated request arrives up to this long after the first.
 const REPEAT_DELAY_MAX: Span = Span::from_secs(3);
 
+// A whole word for the tag keeps copies aligned, which spares the processor a stall an event.
+#[repr(u64)]
 pub(super) enum Happening {
     World(Cue),
     Arrive(Flight, Request),

@@ -13,6 +13,7 @@ const RETRY_MAX: Span = Span::from_mins(5);
 
 /// Who is waiting for an answer.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub(super) enum Waiter {
     /// A login, after which every behaviour takes its turn.
     Visit {

@@ -8,7 +8,7 @@ use crate::events::{Entry, Event, Metrics, PlayerId};
 use crate::time::{Mono, Time};
 
 /// A simulated system outside the server, such as the download network.
-pub trait Model: Send {
+pub trait Model {
     fn start(&mut self, _stage: &mut Stage<'_>) {}
 
     /// A player opens the game for the visit with this number, whether or not the server is up.
@@ -60,6 +60,7 @@ impl Stage<'_> {
 }
 
 #[derive(Debug)]
+#[repr(u64)]
 pub(crate) enum ModelInput {
     Start,
     Visit { player: u32, number: u32 },

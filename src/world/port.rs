@@ -36,6 +36,7 @@ pub struct Route {
 pub struct Cue(pub(super) Due);
 
 #[derive(Debug)]
+#[repr(u64)]
 pub(super) enum Due {
     Visit {
         player: u32,

@@ -48,3 +48,17 @@ fn a_part_that_gives_no_baseline_is_caught() {
         |seed| journalled(&Harness::standard(), scenario.clone(), seed).findings.broken().join(" ");
     assert!((0..8).any(|seed| broken(seed) == "replay.from_baseline"));
 }
+
+#[test]
+fn a_restart_behind_the_stored_clock_replays_however_commits_were_batched() {
+    let scenario = "timezone = 'UTC'\nstart = '2027-03-01 00:00'\nduration = '9h'\n\
+        championship.begins = '2027-03-01 00:00'\n\
+        activity = [{ id = 1, start = '2027-03-01 00:00', end = 'start+1d', cron = 'start+5h=tick' }]\n\
+        at = [{ time = '2027-03-01 03:00:00', do = 'clock_step', by = '4h', for = '20s' },\n\
+              { time = '2027-03-01 03:00:10', do = 'accept_clock' },\n\
+              { time = '2027-03-01 03:02:00', do = 'crash', down = '1h' }]";
+    for seed in 0..8 {
+        let result = journalled(&Harness::standard(), Document::parse(scenario).unwrap(), seed);
+        assert_eq!(result.findings.violations, [], "seed {seed}");
+    }
+}

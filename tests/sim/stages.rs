@@ -16,14 +16,14 @@ fn week() -> Document {
 }
 
 fn both_ways(harness: &Harness) -> (RunResult, Vec<Entry>) {
-    let [(one, trace), (three, other_trace)] = [true, false].map(|on_one_thread| {
+    let [(one, trace), (two, other_trace)] = [true, false].map(|on_one_thread| {
         let mut trace = Vec::new();
         let sim =
             Sim::new(harness.prepare(&week(), 3).unwrap()).observe(|it| trace.push(it.clone()));
         (if on_one_thread { sim.on_one_thread() } else { sim }.run(), trace)
     });
-    assert_eq!((one.digest, one.events, one.end), (three.digest, three.events, three.end));
-    assert_eq!(one.findings, three.findings);
+    assert_eq!((one.digest, one.events, one.end), (two.digest, two.events, two.end));
+    assert_eq!(one.findings, two.findings);
     assert!(trace == other_trace);
     (one, trace)
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use hdrhistogram::Histogram;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::events::{Latency, Metrics};
+use crate::events::Metrics;
 use crate::input::thresholds::measures_bytes;
 use crate::report::HistogramSummary;
 use crate::time::Span;
@@ -25,7 +24,6 @@ pub(in crate::report) struct OverTime {
 }
 
 impl OverTime {
-    /// With the series, and no latencies yet.
     pub fn new(metrics: &Metrics, duration: Span) -> OverTime {
         let slices = (duration.micros().max(1) as u64).div_ceil(metrics.slice().micros() as u64);
         let series = metrics.series().iter().map(|series| {
@@ -38,18 +36,22 @@ impl OverTime {
             let (totals, peaks) = (&series.totals[..slices], &series.peaks[..slices]);
             (series.name(), json!({ "unit": unit, "totals": totals, "peaks": peaks }))
         });
+        let mut latencies = BTreeMap::<_, Vec<_>>::new();
+        for (number, latency, histogram) in metrics.intervals() {
+            let [p50, p99] = [0.5, 0.99].map(|quantile| histogram.value_at_quantile(quantile));
+            latencies.entry(latency.name()).or_default().push([
+                number as u64,
+                p50,
+                p99,
+                histogram.max(),
+            ]);
+        }
         OverTime {
             interval_ms: metrics.interval().millis(),
             slice_ms: metrics.slice().millis(),
-            latencies: BTreeMap::new(),
+            latencies,
             series: series.collect(),
         }
-    }
-
-    pub fn add(&mut self, number: usize, latency: &Latency, histogram: &Histogram<u64>) {
-        let [p50, p99] = [0.5, 0.99].map(|quantile| histogram.value_at_quantile(quantile));
-        let point = [number as u64, p50, p99, histogram.max()];
-        self.latencies.entry(latency.name()).or_default().push(point);
     }
 }
 

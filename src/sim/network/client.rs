@@ -8,7 +8,7 @@ use crate::machine::Machine;
 use crate::random::Seed;
 
 /// A design of downloader. It keeps to the contract on [`Downloader`].
-pub trait Client: Machine<Input = Input, Effect = Effect> + Send {
+pub trait Client: Machine<Input = Input, Effect = Effect> {
     /// Its overall progress and its count of errors, if it keeps them.
     fn gauge(&self) -> Option<Gauge> {
         None
@@ -20,7 +20,7 @@ pub trait Client: Machine<Input = Input, Effect = Effect> + Send {
 }
 
 /// Starts a client for one run of one player.
-pub type Launcher = Box<dyn Fn(Arc<Catalogue>, Settings, Seed) -> Box<dyn Client> + Send>;
+pub type Launcher = Box<dyn Fn(Arc<Catalogue>, Settings, Seed) -> Box<dyn Client>>;
 
 pub fn standard() -> Launcher {
     Box::new(|catalogue, settings, seed| Box::new(Downloader::new(catalogue, settings, seed)))

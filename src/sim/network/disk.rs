@@ -1,7 +1,7 @@
 //! A player's download folder. Files hold no bytes, only where their bytes came from, which is
 //! enough for a wrong splice or a stale piece to fail the hash.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use crate::download::{AssetId, Checksum, Found, Partial, Place, Record};
 use crate::events::download::FileState;
@@ -22,7 +22,7 @@ struct Bytes {
 /// A record, with the manifest's version of the asset when it was made.
 #[derive(Clone, Debug)]
 pub(super) struct Note {
-    pub record: Arc<Record>,
+    pub record: Rc<Record>,
     pub version: u32,
 }
 

@@ -17,7 +17,7 @@ mod transfer;
 mod trial;
 
 use std::any::Any;
-use std::sync::Arc;
+use std::rc::Rc;
 
 pub use self::client::{Client, Launcher, standard};
 use self::disk::Disk;
@@ -44,7 +44,7 @@ pub struct Network {
     players: Vec<PlayerId>,
     devices: Lookup<PlayerId, Device>,
     /// What each patch with a rush has players ask for.
-    updates: Vec<Arc<Wishes>>,
+    updates: Vec<Rc<Wishes>>,
 }
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ struct Device {
     runs: u32,
     run: Option<Box<Run>>,
     /// The wishes of a run that crashed.
-    interrupted: Option<Arc<Wishes>>,
+    interrupted: Option<Rc<Wishes>>,
 }
 
 impl Network {
@@ -73,7 +73,7 @@ impl Network {
     fn open(
         &mut self,
         player: PlayerId,
-        wishes: Option<Arc<Wishes>>,
+        wishes: Option<Rc<Wishes>>,
         luck: Seed,
         outside: &mut dyn Outside,
     ) -> bool {
@@ -107,7 +107,7 @@ impl Network {
         }
     }
 
-    fn crash(&mut self, player: PlayerId, outside: &mut dyn Outside) -> Option<Arc<Wishes>> {
+    fn crash(&mut self, player: PlayerId, outside: &mut dyn Outside) -> Option<Rc<Wishes>> {
         let mut wishes = None;
         self.drive(player, outside, |driver| wishes = Some(driver.lose_power()));
         wishes
@@ -120,7 +120,7 @@ impl Network {
             Alarm::Flows => self.finish_flows(outside),
             Alarm::ClearUp => self.shared.clear_up(now, outside),
             Alarm::Update => {
-                let wishes = Arc::clone(&self.updates[timer.number as usize]);
+                let wishes = Rc::clone(&self.updates[timer.number as usize]);
                 if !self.open(player, Some(wishes), luck, outside) {
                     outside.set(now + REOPEN_AFTER, timer);
                 }
@@ -182,7 +182,7 @@ impl Network {
         let changed = self.shared.patch(share, seed);
         let Some(rush) = rush else { return };
         let number = self.updates.len() as u32;
-        self.updates.push(Arc::new(Wishes::of_update(&changed)));
+        self.updates.push(Rc::new(Wishes::of_update(&changed)));
         for &player in &self.players {
             let at = now + seed.with(player.0).dice().span(Span::ZERO, rush);
             outside.set(at, Timer { alarm: Alarm::Update, player, run: 0, number });
@@ -208,7 +208,7 @@ impl Model for Network {
         let seed = self.shared.seed.with(player.0).with(number.into());
         let wishes = Wishes::of_visit(&self.shared.section, self.shared.assets(), seed);
         if !wishes.0.is_empty() {
-            self.open(player, Some(Arc::new(wishes)), seed.with(u64::MAX), stage);
+            self.open(player, Some(Rc::new(wishes)), seed.with(u64::MAX), stage);
         }
     }
 

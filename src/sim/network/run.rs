@@ -1,7 +1,7 @@
 //! One run of one player's downloader: its wishes go in, its effects are carried out, and both are
 //! put in the trace.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
@@ -26,10 +26,10 @@ pub(super) struct Run {
     pub player: PlayerId,
     number: u32,
     pub luck: Seed,
-    pub edition: Arc<Edition>,
+    pub edition: Rc<Edition>,
     pub client: Box<dyn Client>,
     opened: Mono,
-    wishes: Arc<Wishes>,
+    wishes: Rc<Wishes>,
     wished: usize,
     /// When the player's patience ends; `None` once it has.
     leaves: Option<Mono>,
@@ -71,13 +71,13 @@ impl Run {
     pub fn new(
         player: PlayerId,
         number: u32,
-        wishes: Option<Arc<Wishes>>,
+        wishes: Option<Rc<Wishes>>,
         luck: Seed,
         now: Mono,
         shared: &Shared,
     ) -> Run {
         let mut traits = Seed(!shared.seed.0).with(player.0).dice();
-        let edition = Arc::clone(&shared.edition);
+        let edition = Rc::clone(&shared.edition);
         Run {
             player,
             number,
@@ -236,14 +236,14 @@ impl Driver<'_> {
     }
 
     /// Ends the run, and returns what the player had come for.
-    pub fn lose_power(&mut self) -> Arc<Wishes> {
+    pub fn lose_power(&mut self) -> Rc<Wishes> {
         self.count_unfinished();
         self.abandon_transfers();
         self.abandon_disk_operations();
         self.disk.lose_power(self.run.luck);
         self.outside.emit(DownloadEvent::Crashed { player: self.run.player });
         self.run.crashed = true;
-        Arc::clone(&self.run.wishes)
+        Rc::clone(&self.run.wishes)
     }
 
     pub fn tell(&mut self, input: Input) {

@@ -1,5 +1,6 @@
 //! What all players' runs share: the assets, the bandwidth and the weather.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use url::Url;
@@ -40,22 +41,22 @@ pub(super) struct Shared {
     pub seed: Seed,
     pub launcher: Launcher,
     /// What the origins serve now.
-    pub edition: Arc<Edition>,
+    pub edition: Rc<Edition>,
     pub flows: Flows,
     pub weather: Weather,
     pub rehearsal: Option<Rehearsal>,
     /// Spare lists, so that a step allocates nothing.
     pub effect_lists: Vec<Vec<Effect>>,
     roots: Vec<Url>,
-    records: Lookup<AssetId, Vec<Arc<Record>>>,
+    records: Lookup<AssetId, Vec<Rc<Record>>>,
     /// When the flows' earliest timer rings.
     flows_watched: Mono,
     meter: LoadMeter,
 }
 
 impl Edition {
-    fn new(stock: Stock, roots: &[Url]) -> Result<Arc<Edition>, AssetError> {
-        Ok(Arc::new(Edition { catalogue: Arc::new(stock.catalogue(roots, checksum)?), stock }))
+    fn new(stock: Stock, roots: &[Url]) -> Result<Rc<Edition>, AssetError> {
+        Ok(Rc::new(Edition { catalogue: Arc::new(stock.catalogue(roots, checksum)?), stock }))
     }
 }
 
@@ -116,8 +117,8 @@ impl Shared {
         let known = self.records.entry(asset).or_default();
         let record = known.iter().find(|known| ***known == record).cloned().unwrap_or_else(|| {
             known.truncate(RECORDS_SHARED - 1);
-            known.insert(0, Arc::new(record));
-            Arc::clone(&known[0])
+            known.insert(0, Rc::new(record));
+            Rc::clone(&known[0])
         });
         Note { record, version }
     }

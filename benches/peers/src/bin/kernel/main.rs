@@ -6,7 +6,7 @@ mod workload;
 use std::hint::black_box;
 use std::time::Duration;
 
-use liveops_peers::{cpu_seconds, report};
+use liveops_peers::{cpu_seconds, real_seconds, report};
 use liveops_sim::input::Document;
 use liveops_sim::random::Seed;
 use liveops_sim::sim::{Kernel, Sim};
@@ -75,20 +75,26 @@ fn world(workload: Workload, number: u64) -> Done {
 fn launch_week(tokio_messages: f64) {
     let document = Document::load("sims/launch-week.toml").expect("the scenario");
     let prepare = || Harness::standard().prepare(&document, 1).expect("a valid scenario");
-    let (seconds, result) = cpu_seconds(|| Sim::new(prepare()).run());
-    assert!(result.ok(), "{:?}", result.findings.violations);
-    report(
-        "launch week against empty messages",
-        "tokio",
-        UNIT,
-        result.events as f64 / seconds / 1e6,
-        tokio_messages,
-    );
     let scenario = prepare().scenario;
     let player_days = f64::from(scenario.players.count) * scenario.duration().secs_f64() / 86_400.0;
-    eprintln!(
-        "launch week: {} events in {seconds:.2} s, {:.0} player-days a second",
-        result.events,
-        player_days / seconds
-    );
+    for (case, unit, (seconds, result)) in [
+        (
+            "launch week against empty messages",
+            "M events a real second, on our two threads",
+            real_seconds(|| Sim::new(prepare()).run()),
+        ),
+        (
+            "launch week on one thread",
+            UNIT,
+            cpu_seconds(|| Sim::new(prepare()).on_one_thread().run()),
+        ),
+    ] {
+        assert!(result.ok(), "{:?}", result.findings.violations);
+        report(case, "tokio", unit, result.events as f64 / seconds / 1e6, tokio_messages);
+        let rate = player_days / seconds;
+        eprintln!(
+            "{case}: {} events in {seconds:.2} s, {rate:.0} player-days a second",
+            result.events
+        );
+    }
 }
