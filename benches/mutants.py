@@ -161,7 +161,8 @@ def main(seed: int, count: int) -> None:
         shutil.copy2(ROOT / name, COPY)
     manifest = (ROOT / "Cargo.toml").read_text()
     (COPY / "Cargo.toml").write_text(manifest.replace("[dependencies]", '[dependencies]\neither = "1"'))
-    shutil.rmtree(SOURCE, ignore_errors=True)
+    for stale in [SOURCE, COPY / "src"]:
+        shutil.rmtree(stale, ignore_errors=True)
     shutil.copytree(ROOT / "src", SOURCE)
     everything = listed()
     drawn = dict(enumerate(random.Random(seed).sample(everything, count * 3 // 2)))

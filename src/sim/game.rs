@@ -15,6 +15,8 @@ use crate::world::{Action, ModelInput, Parts, Plan, Port, Script, World};
 
 /// Enough to keep each stage's code and data in the processor's caches while it has its turn.
 pub(super) const PAGE_ENTRIES: usize = 1_024;
+/// With the entries of the event that fills the page.
+const PAGE_ROOM: usize = PAGE_ENTRIES + 64;
 /// Far above the slices of the largest qualifier or catch-up.
 const RESTLESS_WAKES_MAX: u32 = 200_000;
 
@@ -25,6 +27,13 @@ pub(super) struct Stretch {
     pub for_models: Vec<(Mono, ModelInput)>,
     /// Everything before this time is in this stretch or an earlier one.
     pub until: Mono,
+}
+
+impl Stretch {
+    /// How many entries and inputs it has memory for.
+    pub fn room(&self) -> usize {
+        self.entries.capacity() + self.for_models.capacity()
+    }
 }
 
 pub(super) struct Game {
@@ -139,6 +148,8 @@ impl Game {
         hand_on(&mut stretch);
         // Memory is cheapest to free on the thread that took it.
         stretch.entries.clear();
+        stretch.entries.shrink_to(PAGE_ROOM);
+        stretch.entries.reserve_exact(PAGE_ROOM);
         stretch.for_models.clear();
         (self.timeline.entries, self.for_models) = (stretch.entries, stretch.for_models);
     }

@@ -3,7 +3,7 @@
 //! Each stage feeds the next and hears nothing back, so the result is the same whether they take
 //! turns on one thread, or the game runs ahead on another.
 
-use std::sync::mpsc::{channel, sync_channel};
+use std::sync::mpsc::channel;
 use std::{mem, thread};
 
 use super::audience::Audience;
@@ -17,8 +17,8 @@ use crate::random::Seed;
 use crate::time::Time;
 use crate::world::{Clock, Plan, Prepared, RunResult};
 
-/// How far the game may get ahead. It evens out bursts, and bounds memory.
-const STRETCHES_AHEAD_MAX: usize = 64;
+/// How many entries the game may get ahead. It evens out bursts, and bounds memory.
+const AHEAD_MAX: usize = 150_000;
 
 /// One simulation.
 ///
@@ -133,15 +133,24 @@ impl<'a> Sim<'a> {
 
 /// Plays on a thread of its own, while this one follows.
 fn play_ahead(game: &mut Game, until: Time, mut follow: impl FnMut(&mut Stretch)) {
-    let (hand_on, unread) = sync_channel(STRETCHES_AHEAD_MAX);
-    let (hand_back, read) = channel();
-    // What is sent after the other side has finished is of no use to it.
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            game.play(until, &mut |stretch| {
-                drop(hand_on.send(mem::replace(stretch, read.try_recv().unwrap_or_default())))
-            })
-        });
+    let ((hand_on, unread), (hand_back, read)) = (channel(), channel::<Stretch>());
+    let mut ahead = 0;
+    let mut exchange = move |stretch: &mut Stretch| {
+        ahead += stretch.room();
+        // A send fails only once the other side is over, and then nobody wants it.
+        drop(hand_on.send(mem::take(stretch)));
+        while let Some(spent) =
+            if ahead > AHEAD_MAX { read.recv().ok() } else { read.try_recv().ok() }
+        {
+            ahead -= spent.room();
+            *stretch = spent;
+            if ahead <= AHEAD_MAX {
+                break;
+            }
+        }
+    };
+    thread::scope(move |scope| {
+        scope.spawn(move || game.play(until, &mut exchange));
         for mut stretch in unread {
             follow(&mut stretch);
             drop(hand_back.send(stretch));
