@@ -28,9 +28,15 @@ SOURCE = COPY / "unmutated" / "src"
 MACHINES = ["activity", "championship", "server", "download"]
 # A driver, and test support.
 NOT_MACHINES = ["src/server/rig.rs", "src/activity/strategies.rs"]
-# What lives beside the machines and is never called by one: the checking of manifests and settings,
-# the listings of `liveops check`, the live driver's headers, and printing.
-AROUND_MACHINES = r"/(catalogue|checksum|config)\.rs|hook_times|preview_reload|Get::headers|Head::read|fmt::"
+# What lives beside the machines, and no machine calls.
+AROUND_MACHINES = "|".join(
+    [
+        r"/(catalogue|checksum|config)\.rs",  # Manifests and settings, checked before a machine exists.
+        r"hook_times|preview_reload|Handlers::(knows|is_strict|names)",  # For `liveops check` and notices.
+        r"Get::headers|Head::read|::is_operator|outbox_len",  # For the live drivers.
+        r"::play_out|Ledger::is_empty|fmt::",  # For users of the library.
+    ]
+)
 SEEDS = int(os.environ.get("SEEDS", 1_000))
 # How many times as long as the unmutated sweep a mutant's may take.
 PATIENCE = 3

@@ -6,6 +6,9 @@ pub type Lookup<K, V> = rustc_hash::FxHashMap<K, V>;
 /// A hash set with a fixed hasher.
 pub type LookupSet<K> = rustc_hash::FxHashSet<K>;
 
+/// For a million large values: a [`Lookup`]'s empty slots would be as large as the full ones.
+pub(crate) type Packed<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+
 /// The entries of a map in key order.
 pub fn sorted<K: Ord + Copy, V>(map: &Lookup<K, V>) -> Vec<(K, &V)> {
     let mut entries: Vec<(K, &V)> = in_any_order(map).map(|(key, value)| (*key, value)).collect();

@@ -3,7 +3,7 @@
 use super::calm::Calm;
 use super::{Breach, Check, End, Invariant, Needs, Strands, Subject, Verdicts};
 use crate::events::{Digest, Entry, Event, MessageEvent, ServerEvent, Text};
-use crate::lookup::{Lookup, LookupSet, sorted};
+use crate::lookup::{LookupSet, Packed};
 use crate::time::{Span, Time};
 
 const SENT_ONCE: Invariant =
@@ -39,7 +39,7 @@ const REDELIVERED: &str = "message delivered again";
 #[derive(Default)]
 pub struct MessageCheck {
     sent: LookupSet<u64>,
-    undelivered: Lookup<u64, Undelivered>,
+    undelivered: Packed<u64, Undelivered>,
     acknowledged: u64,
     calm: Calm,
 }
@@ -98,8 +98,7 @@ impl Check for MessageCheck {
     }
 
     fn finish(&mut self, end: &End, verdicts: &mut Verdicts) {
-        let mut waiting: Vec<&Undelivered> =
-            sorted(&self.undelivered).into_iter().map(|(_, it)| it).collect();
+        let mut waiting: Vec<&Undelivered> = self.undelivered.values().collect();
         waiting.sort_by_key(|message| message.since);
         for Undelivered { key, since, .. } in waiting {
             if end.calm_since.max(*since) + DELIVERY_BOUND <= end.at {
@@ -141,7 +140,7 @@ impl MessageCheck {
 
     fn applied(&mut self, key: &Text, content: u64, at: Time, verdicts: &mut Verdicts) {
         let print = Digest::of(key);
-        let sent = self.undelivered.remove(&print);
+        let sent = self.undelivered.swap_remove(&print);
         verdicts.require(AS_SENT, sent.as_ref().is_some_and(|it| it.content == content), || {
             match sent {
                 Some(_) => breach("changed", key, "was applied with other contents than were sent"),

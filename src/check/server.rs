@@ -5,7 +5,7 @@ use super::{Breach, Check, Invariant, Needs, Strands, Subject, Verdicts};
 use crate::events::{
     Digest, Entry, Event, FaultEvent, MessageEvent, PlayerEvent, PlayerId, ServerEvent,
 };
-use crate::lookup::Lookup;
+use crate::lookup::Packed;
 use crate::time::{Span, Time};
 
 const NEVER_BACK: Invariant = Invariant::new(
@@ -45,10 +45,10 @@ pub struct ServerCheck {
     leap: Leap,
     /// The step that the server last said it holds.
     held: Option<Span>,
-    /// The one step that the server holds has been undone while it ran.
+    /// The one step that the server holds has been undone.
     undone: bool,
     calm: Calm,
-    players: Lookup<PlayerId, Known>,
+    players: Packed<PlayerId, Known>,
 }
 
 /// A step from the true time that is too large to follow.
@@ -99,7 +99,9 @@ impl ServerCheck {
     fn server(&mut self, event: &ServerEvent, entry: &Entry, verdicts: &mut Verdicts) {
         match *event {
             ServerEvent::Started | ServerEvent::Reloaded => {
-                (self.running, self.undone) = (true, false);
+                self.running = true;
+                // After a long downtime, a boot cannot tell that the clock was put right.
+                self.undone &= entry.at - self.committed < self.held.unwrap_or_default() / 2;
                 if self.leap == Leap::Unreported {
                     self.leap = Leap::None;
                 }
@@ -167,7 +169,7 @@ impl ServerCheck {
         }
         // Only the first step forwards is judged: later ones may reach the server summed with others.
         let clean = self.running && self.skew == Span::ZERO && self.stepped_forward == Span::ZERO;
-        self.undone = self.running && self.leap == Leap::Reported && skew == Span::ZERO;
+        self.undone = self.leap == Leap::Reported && skew == Span::ZERO;
         self.leap = if clean && step > STEP_FOLLOWED_MAX { Leap::Unreported } else { Leap::None };
         self.wall_max = self.wall_max.max(at + self.skew);
         self.stepped_forward += step.max(Span::ZERO);

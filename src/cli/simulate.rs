@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Verdict;
 use super::output::{self, Failure};
 use super::trace::TraceFile;
-use crate::check::Violation;
+use crate::check::{Strands, Violation};
 use crate::events::Entry;
 use crate::input::thresholds::Threshold;
 use crate::input::{Document, InputError, Scenario};
@@ -59,7 +59,7 @@ pub(super) fn simulate(
 
     let mut trace = args.trace.as_deref().map(TraceFile::create).transpose()?;
     let mut chronicle = Chronicle::new(&scenario.zone);
-    let mut sim = Sim::new(prepared).observe(|entry| chronicle.observe(entry));
+    let mut sim = Sim::new(prepared).observe_only(Strands::Game, |entry| chronicle.observe(entry));
     if let Some(trace) = &mut trace {
         sim = sim.observe(|entry| trace.write(entry));
     }

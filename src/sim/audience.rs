@@ -13,7 +13,7 @@ type Observer<'a> = Box<dyn FnMut(&Entry) + 'a>;
 
 pub(super) struct Audience<'a> {
     pub judge: Judge,
-    pub observers: Vec<Observer<'a>>,
+    pub observers: Vec<(Strands, Observer<'a>)>,
     /// Of each strand.
     pub digests: [Digest; 2],
     pub halt: Option<Halt>,
@@ -39,17 +39,18 @@ impl<'a> Audience<'a> {
         self.unless_halted(|Audience { judge, observers, digests, reached, .. }| {
             page.game.iter().for_each(|entry| digests[0].add_quickly(entry));
             page.models.iter().for_each(|entry| digests[1].add_quickly(entry));
-            for observer in observers {
-                for entry in &*woven {
-                    *reached = entry.at;
-                    observer(entry);
-                }
-            }
+
             let entries = |strands| match strands {
                 Strands::Game => &game[..],
                 Strands::Models => &models[..],
                 Strands::Both => &woven[..],
             };
+            for (strands, observer) in observers {
+                for entry in entries(*strands) {
+                    *reached = entry.at;
+                    observer(entry);
+                }
+            }
             judge.observe_all(entries, reached);
         });
     }

@@ -10,7 +10,7 @@ use super::audience::Audience;
 use super::backdrop::Backdrop;
 use super::game::{Game, Stretch};
 use super::halt::Halt;
-use crate::check::{Judge, Needs};
+use crate::check::{Judge, Needs, Strands};
 use crate::events::{Digest, Entry};
 use crate::input::Scenario;
 use crate::random::Seed;
@@ -18,7 +18,7 @@ use crate::time::Time;
 use crate::world::{Clock, Plan, Prepared, RunResult};
 
 /// How many entries the game may get ahead. It evens out bursts, and bounds memory.
-const AHEAD_MAX: usize = 150_000;
+const AHEAD_MAX: usize = 80_000;
 
 /// One simulation.
 ///
@@ -67,8 +67,16 @@ impl<'a> Sim<'a> {
 
     /// Shows `observer` each line of the trace, on the calling thread.
     #[must_use]
-    pub fn observe(mut self, observer: impl FnMut(&Entry) + 'a) -> Sim<'a> {
-        self.audience.observers.push(Box::new(observer));
+    pub fn observe(self, observer: impl FnMut(&Entry) + 'a) -> Sim<'a> {
+        self.observe_only(Strands::Both, observer)
+    }
+
+    pub(crate) fn observe_only(
+        mut self,
+        strands: Strands,
+        observer: impl FnMut(&Entry) + 'a,
+    ) -> Sim<'a> {
+        self.audience.observers.push((strands, Box::new(observer)));
         self
     }
 

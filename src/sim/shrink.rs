@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use toml::Value;
 
 use super::Sim;
-use crate::check::{Subject, Violation};
+use crate::check::{Strands, Subject, Violation};
 use crate::events::{Event, FaultEvent};
 use crate::input::{Document, INCIDENT_FORMAT, IncidentNote, InputError};
 use crate::time::{Span, Time};
@@ -102,7 +102,7 @@ impl Trials<'_> {
         let prepared = self.harness.prepare(&document, self.seed).ok()?;
         let (scenario, plan) = (prepared.scenario.clone(), prepared.plan.clone());
         let mut injected = Vec::new();
-        let watched = Sim::new(prepared).on_one_thread().observe(|entry| {
+        let watched = Sim::new(prepared).on_one_thread().observe_only(Strands::Game, |entry| {
             if let Event::Fault(FaultEvent::Injected { step, .. }) = entry.event {
                 injected.push((step as usize, entry.at));
             }

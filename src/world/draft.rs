@@ -41,8 +41,14 @@ impl Draft<'_> {
         time.clamp(self.scenario.start, self.scenario.calm())
     }
 
-    /// How long a fault that begins at `time` lasts: log-uniform, and over by the calm.
+    /// How long a fault that begins at `time` lasts: log-uniform, or to the very instant of an edge,
+    /// and over by the calm.
     pub fn lasting(&mut self, time: Time, shortest: Span, longest: Span) -> Span {
+        let ahead = &self.edges[self.edges.partition_point(|edge| *edge < time + shortest)..];
+        let in_reach = &ahead[..ahead.partition_point(|edge| *edge <= time + longest)];
+        if let Some(edge) = self.random.pick(in_reach).filter(|_| self.random.chance(0.3)) {
+            return *edge - time;
+        }
         let span = self.random.log_span(shortest, longest);
         let rounded = if span > Span::from_secs(10) { Span::from_secs(span.secs()) } else { span };
         rounded.min(self.scenario.calm() - time).max(Span::ZERO)

@@ -147,6 +147,7 @@ pub(super) fn install(setup: &mut Setup) {
         "outbox.read",
         "outbox.acknowledged",
         "player.updated",
+        "server.clock_held",
     ]);
 
     setup.fault("crash", Rates { mild: 0.3, harsh: 2.0 }, crash);

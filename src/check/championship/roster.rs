@@ -1,7 +1,7 @@
 //! What the server has been told about each player.
 
 use crate::events::{PlayerId, Profile, Text};
-use crate::lookup::Lookup;
+use crate::lookup::Packed;
 use crate::time::Time;
 
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub(super) struct Player {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Roster(Lookup<PlayerId, Player>);
+pub(super) struct Roster(Packed<PlayerId, Player>);
 
 impl Roster {
     pub fn get(&self, player: PlayerId) -> Option<&Player> {

@@ -207,7 +207,8 @@ impl Hosted {
         let honoured = (same || faults.contains(&Fault::IfRangeIgnored))
             && !faults.contains(&Fault::RangeIgnored);
         let size = self.size;
-        let bytes = match request.range_from.filter(|_| honoured) {
+        let unasked = (size > 0 && faults.contains(&Fault::RangeUnasked)).then_some(0);
+        let bytes = match request.range_from.filter(|_| honoured).or(unasked) {
             None => 0..size,
             Some(from) if from >= size => {
                 (head.status, head.content_range) = (416, Some(text!("bytes */{size}")));

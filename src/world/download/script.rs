@@ -51,6 +51,8 @@ pub enum Fault {
     Version(u32),
     /// Sends the range that was asked for as a 200, with its `Content-Range` and no length.
     RangedSliceAs200,
+    /// Answers a request for the whole file as if it were for the range from 0.
+    RangeUnasked,
 }
 
 /// Faults by asset and attempt.

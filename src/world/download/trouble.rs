@@ -141,6 +141,10 @@ pub enum Flaw {
     InsecureRedirect,
     /// A slice sent as a 200 that only its `Content-Range` gives away.
     RangedSlice,
+    /// A 206 for the whole file, which nobody asked for.
+    RangeUnasked,
+    /// A 416 for a range that exists.
+    RangeRefused,
 }
 
 fn all() -> f64 {
@@ -282,7 +286,7 @@ pub(crate) fn install(setup: &mut Setup, mirrors: u8) {
 }
 
 fn http_status(draft: &mut Draft<'_>, lasts: Span, mirror: Option<u8>) -> Trouble {
-    let statuses = [403, 404, 404, 404, 408, 429, 429, 500, 502, 503, 503, 504];
+    let statuses = [403, 404, 404, 404, 408, 429, 429, 500, 501, 502, 503, 503, 504, 522];
     let status = *draft.random.pick(&statuses).expect("there are statuses");
     let wait = whole_seconds(draft, SECOND, MINUTE * 2);
     let period = whole_seconds(draft, SECOND * 2, MINUTE * 8);
