@@ -22,7 +22,7 @@ const DELIVERED: Invariant = Invariant::new(
 const ON_TIME: Invariant = Invariant::new(
     "message.on_time",
     Needs::Truth,
-    "only a fault keeps a message in the outbox for over 15 minutes",
+    "only a fault or overload keeps a message in the outbox for over 15 minutes",
 );
 const FORGOTTEN: Invariant = Invariant::new(
     "message.acknowledged",
@@ -85,6 +85,7 @@ impl Check for MessageCheck {
             | AnnouncementDelivered { key, topic, subject, text } => {
                 (key, Digest::of(&(topic, subject, text)))
             }
+            Unanswered {} => return self.calm.disturb(entry.at),
             Repeated { .. } => return verdicts.mark(REDELIVERED),
             Read { .. } | Acknowledged { .. } | AcknowledgementRefused {} => {
                 return self.outbox(event, verdicts);

@@ -25,8 +25,8 @@ const KEPT: Invariant = Invariant::new(
 );
 
 const STEP_FOLLOWED_MAX: Span = Span::from_hours(1);
-/// Without faults, what the server decides is durable within this.
-const COMMIT_BOUND: Span = Span::from_mins(15);
+/// For a fault's harm to pass.
+const MARGIN: Span = Span::from_mins(15);
 
 const STEPPED_BACK: &str = "clock stepped back";
 const STEP_HELD: &str = "large clock step held";
@@ -36,6 +36,8 @@ const COMMIT_FAILED: &str = "reload after a failed commit";
 #[derive(Default)]
 pub struct ServerCheck {
     committed: Time,
+    /// The true times of the last three commits that were judged, the latest first.
+    durable: [Time; 3],
     running: bool,
     skew: Span,
     /// The sum of all forward steps, which bounds what a paused server can see as one.
@@ -180,8 +182,13 @@ impl ServerCheck {
     fn commit(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         let clock = self.judge_clock(entry, verdicts);
         self.committed = self.committed.max(clock);
-        if self.calm.lasted(entry.at) > COMMIT_BOUND * 2 {
-            let floor = entry.at + self.skew - self.held.unwrap_or_default() - COMMIT_BOUND;
+        if entry.at > self.durable[0] {
+            self.durable = [entry.at, self.durable[0], self.durable[1]];
+        }
+        // A commit gathers while the one before it is written, so no sooner than the one before that.
+        let decided = self.durable[2].min(entry.at - MARGIN);
+        if self.calm.lasted(decided) > MARGIN {
+            let floor = decided + self.skew - self.held.unwrap_or_default();
             verdicts.require(FOLLOWS, clock >= floor, || {
                 Breach::new(
                     "behind",

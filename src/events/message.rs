@@ -74,6 +74,9 @@ pub enum MessageEvent {
     /// Clients' view: the server turned down a position that it had handed out.
     #[strum(serialize = "outbox.acknowledgement_refused")]
     AcknowledgementRefused {},
+    /// Clients' view: a read or an acknowledgement was rejected or timed out.
+    #[strum(serialize = "outbox.unanswered")]
+    Unanswered {},
 }
 
 impl MessageEvent {

@@ -185,7 +185,10 @@ impl World {
                     behaviour.gave_up(&request, player)
                 });
             }
-            Waiter::Courier => self.courier.failed(luck, port),
+            Waiter::Courier => {
+                port.emit(MessageEvent::Unanswered {}.into());
+                self.courier.failed(luck, port);
+            }
             Waiter::Visit { .. } | Waiter::Turn(_) | Waiter::Nobody => {}
         }
     }

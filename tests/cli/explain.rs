@@ -53,3 +53,16 @@ fn why_a_player_was_cut_and_where_a_downloads_time_went() {
     .says("Failed attempts, ")
     .says("download.requested");
 }
+
+#[test]
+fn a_refused_bet_is_not_why_a_player_did_not_sign_up() {
+    let desk = Desk::new();
+    desk.write(
+        "bets.toml",
+        "timezone = 'UTC'\nstart = '2027-03-01 00:00'\nduration = '8d'\nseed = 1\n\
+         players = { count = 40, visits_per_day = 6 }\n\
+         championship = { signup_share = 0.5, query_share = 1.0, bet_share = 1.0 }",
+    );
+    let explained = desk.run(&["explain", "bets.toml", "--player", "2"]);
+    explained.exits(0).says("Has not signed up for a championship.");
+}

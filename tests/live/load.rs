@@ -106,3 +106,16 @@ fn an_edit_at_the_very_start_is_judged_after_the_boot() {
         .json();
     assert_eq!(count(&report, "request.edit"), 1);
 }
+
+#[test]
+fn a_server_may_refuse_an_edit_to_a_type_that_it_does_not_know() {
+    let desk = Desk::new();
+    desk.write(
+        "typo.toml",
+        "timezone = 'UTC'\nstart = '2027-03-01 00:00'\nduration = '2s'\nseed = 1\n\
+         activity = [{ id = 1, type = 'points', start = '0 0 8 * * ?', end = 'start+12h' }]\n\
+         at = [{ time = '2027-03-01 00:00:00.5', do = 'edit', activity = 1, set = { type = 'pionts' } }]",
+    );
+    desk.run(&["load", "typo.toml", "--trace", "t.jsonl"]).exits(0);
+    assert!(desk.read("t.jsonl").contains("activity.edit_refused"));
+}

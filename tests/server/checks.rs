@@ -2,7 +2,8 @@
 
 use liveops_sim::check::{Check, Judge, MessageCheck, Needs, ServerCheck};
 use liveops_sim::events::{
-    Body, Entry, FaultEvent, Message, MessageEvent, PlayerEvent, PlayerId, Profile, ServerEvent,
+    Body, Entry, Event, FaultEvent, Message, MessageEvent, PlayerEvent, PlayerId, Profile,
+    ServerEvent,
 };
 use liveops_sim::time::{Span, Time};
 
@@ -59,10 +60,9 @@ fn wrong_deliveries() {
     assert_eq!(causes(&[sent("a")]), ["message.delivered: never delivered"]);
     let late = Entry { at: minute(16), ..applied("a") };
     assert_eq!(causes(&[sent("a"), late.clone()]), ["message.on_time: late"]);
-    assert_eq!(
-        causes(&[sent("a"), Entry::outside(minute(2), ServerEvent::Started), late]),
-        [""; 0]
-    );
+    for excuse in [Event::from(ServerEvent::Started), MessageEvent::Unanswered {}.into()] {
+        assert_eq!(causes(&[sent("a"), Entry::outside(minute(2), excuse), late.clone()]), [""; 0]);
+    }
 }
 
 #[test]
@@ -99,13 +99,26 @@ fn wrong_game_times() {
     assert_eq!(causes(&[Entry { at: minute(9), ..started }]), ["server.clock_follows: behind"]);
     let held = Entry::on_time(minute(2), ServerEvent::ClockHeld { ahead: Span::from_mins(30) });
     assert_eq!(causes(&[skewed(1, 30), held]), ["server.clock_follows: held"]);
-    assert_eq!(causes(&[login(40, 20, 1)]), ["server.clock_follows: behind"]);
+    let stuck = |at| login(at, 20, at as u16);
+    assert_eq!(causes(&[stuck(20), stuck(40), stuck(60)]), [""; 0]);
+    assert_eq!(
+        causes(&[stuck(20), stuck(40), stuck(60), stuck(80)]),
+        ["server.clock_follows: behind"]
+    );
     let released = Entry::on_time(minute(2), ServerEvent::ClockReleased);
     assert_eq!(causes(&[released]), ["server.clock_follows: released"]);
     let started = Entry::on_time(minute(0), ServerEvent::Started);
     let held = Entry::on_time(minute(1), ServerEvent::ClockHeld { ahead: Span::from_mins(90) });
     assert_eq!(
-        causes(&[started, skewed(1, 90), held, skewed(2, 0), login(40, 1, 1)]),
+        causes(&[
+            started,
+            skewed(1, 90),
+            held,
+            skewed(2, 0),
+            login(40, 40, 1),
+            login(41, 41, 2),
+            login(42, 42, 3)
+        ]),
         ["server.clock_follows: still held"]
     );
 }

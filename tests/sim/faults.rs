@@ -1,8 +1,9 @@
 //! Each fault does what its name says.
 
 use liveops_sim::events::Entry;
+use liveops_sim::input::Document;
 use liveops_sim::time::Span;
-use liveops_sim::world::RunResult;
+use liveops_sim::world::{Harness, RunResult};
 
 use crate::support::till::{Flaw, harness};
 use crate::support::{scenario, simulate, span, time, times_of};
@@ -130,7 +131,7 @@ fn repeated_requests_and_lost_replies_pay_nothing_twice() {
 fn late_timers_make_triggers_late() {
     let text = "activity = [{ id = 1, start = '0 0 * * * ?', end = 'start+10m' }]\n\
         at = [{ time = '2027-05-01 03:30', do = 'late_timers', by = '1m', for = '10h' }]";
-    let (result, _) = simulate(&liveops_sim::world::Harness::standard(), &scenario(text), 1);
+    let (result, _) = simulate(&Harness::standard(), &scenario(text), 1);
     assert!((span("30s")..span("61s")).contains(&slowest(&result, "trigger.activity")));
 }
 
@@ -168,4 +169,15 @@ fn late_timers_are_never_later_than_they_say() {
         { time = '2027-05-01 05:02', do = 'accept_clock' }]";
     let (result, trace) = simulate(&liveops_sim::world::Harness::standard(), &scenario(text), 1);
     assert!(result.ok() && times_of(&trace, "activity.started")[0] <= time("2027-05-01 05:05:01"));
+}
+
+#[test]
+fn overload_holds_messages_up_without_breaking_an_invariant() {
+    let rush = "timezone = 'UTC'\nstart = '2027-03-01 00:00'\nduration = '12h'\n\
+        players = { count = 300, rate = [['8h', 0], ['8h1m', 20], ['8h3m', 20], ['8h4m', 0]] }\n\
+        server.service.request = '50ms'\n\
+        activity = [{ id = 1, type = 'points', start = '0 0 8 * * ?', end = 'start+12h', rewards = '1:5=gold*1' }]";
+    let rush = Document::parse(rush).unwrap();
+    let (result, trace) = simulate(&liveops_sim::world::Harness::standard(), &rush, 1);
+    assert!(result.ok() && !times_of(&trace, "outbox.unanswered").is_empty());
 }

@@ -91,7 +91,8 @@ impl Calendar {
             "start" | "end" => {
                 !Times::read(row, &self.chain).is_some_and(|it| it.is_flawless(&self.dates))
             }
-            _ if self.has_own_handlers => true,
+            // A live server refuses a type that it does not know.
+            _ if self.has_own_handlers || column == "type" => true,
             "cron" => cells::leads_by(cells::LEAD_MAX, row, &self.chain, &self.dates),
             _ => !RowSpec::COLUMNS.contains(&column),
         }

@@ -29,6 +29,8 @@ const SURPRISE_MAX: f64 = 25.0;
 pub struct BattleCheck {
     /// Each player's teams, as shares of the whole power. `None` for a single bout.
     line_ups: Option<Lookup<PlayerId, SmallVec<[f32; 4]>>>,
+    /// Somebody's number of teams has changed, so a snapshot may differ from the line-up here.
+    reshuffled: bool,
     flagged_share: f64,
     counts: [Count; 4],
 }
@@ -79,6 +81,7 @@ impl BattleCheck {
         BattleCheck {
             line_ups: has_teams.then(Lookup::default),
             flagged_share: (0..ATTEMPTS).map(|_| failure_share).product(),
+            reshuffled: false,
             counts: Default::default(),
         }
     }
@@ -136,6 +139,7 @@ impl Check for BattleCheck {
 
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         match &entry.event {
+            _ if self.reshuffled => {}
             Event::Championship(ChampionshipEvent::Fight(fight)) => self.count(fight),
             Event::Championship(ChampionshipEvent::Answered { answer, .. }) => {
                 let Answer::Reports { reports, .. } = &**answer else { return };
@@ -152,7 +156,9 @@ impl Check for BattleCheck {
             Event::Player(PlayerEvent::Updated { player, profile }) => {
                 if let Some(line_ups) = &mut self.line_ups {
                     let share = |team: &u32| *team as f32 / profile.snapshot.power.max(1) as f32;
-                    line_ups.insert(*player, profile.snapshot.stats.iter().map(share).collect());
+                    let teams = &profile.snapshot.stats;
+                    let before = line_ups.insert(*player, teams.iter().map(share).collect());
+                    self.reshuffled = before.is_some_and(|before| before.len() != teams.len());
                 }
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! Where a player stands, above all in the championship.
 
-use crate::events::championship::{Board, Fought, SeasonId, Stage};
+use crate::events::championship::{Attempt, Board, Fought, SeasonId, Stage};
 use crate::events::{
     ChampionshipEvent, Entry, Event, MessageEvent, PlayerEvent, PlayerId, Profile,
 };
@@ -78,7 +78,9 @@ impl Account {
                 (self.signed_up, self.boards, self.refused) =
                     (Some((at, contest.season)), Default::default(), None);
             }
-            C::Refused { player, ref refusal, .. } if player == Some(id) && season.is_none() => {
+            C::Refused { player, ref attempt, ref refusal }
+                if player == Some(id) && season.is_none() && **attempt == Attempt::SignUp =>
+            {
                 self.refused = Some((at, refusal.to_string()));
             }
             C::Fight(fight) if Some(fight.contest.season) == season => {
