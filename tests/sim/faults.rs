@@ -35,7 +35,8 @@ fn total(result: &RunResult, name: &str) -> u64 {
 
 /// The names of the events from the first crash to the restart, and of the one before it.
 fn around_crash(trace: &[Entry]) -> Vec<&str> {
-    let names: Vec<&str> = trace.iter().map(|entry| entry.event.name()).collect();
+    let names = trace.iter().map(|entry| entry.event.name());
+    let names: Vec<&str> = names.filter(|name| *name != "outbox.unanswered").collect();
     let crash = names.iter().position(|name| *name == "server.crashed").unwrap();
     names[crash - 2..crash + 2].to_vec()
 }
