@@ -16,7 +16,6 @@ pub fn cpu_seconds<T>(work: impl FnMut() -> T) -> (f64, T) {
 }
 
 /// The same in real time, for work that uses several threads.
-#[expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
 pub fn real_seconds<T>(work: impl FnMut() -> T) -> (f64, T) {
     let start = Instant::now();
     best_round(|| start.elapsed(), work)
