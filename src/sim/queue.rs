@@ -85,6 +85,8 @@ impl<T> Queue<T> {
     }
 
     /// Splits the earliest bucket until it is small enough to become the run, and pops from that.
+    // Inlined, this rare path crowds the event loop.
+    #[inline(never)]
     fn refill(&mut self) -> Option<(u64, T)> {
         let mut inbox = std::mem::take(&mut self.inbox);
         inbox.drain(..).for_each(|(key, item)| self.file(key, item));
