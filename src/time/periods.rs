@@ -25,7 +25,7 @@ pub(super) struct Periods {
     /// For each step, the period in which it begins.
     index: Vec<u16>,
     /// The last of `periods`. Most zones have stopped changing, and need no look-up at all.
-    last: Period,
+    pub last: Period,
 }
 
 impl Periods {

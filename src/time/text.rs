@@ -22,18 +22,27 @@ pub(crate) const WEEKDAY_NAMES: [&str; 7] =
 
 /// Lower case, full-width characters made plain, and one space between words.
 pub(crate) fn tidy(text: &str) -> String {
-    // Nearly all text needs nothing but its case changed. Not stopping early lets this vectorise.
+    let plain = match text.is_ascii() {
+        true => text.to_ascii_lowercase(),
+        false => text.nfkc().filter_map(as_typed).flat_map(char::to_lowercase).collect(),
+    };
+    if is_single_spaced(&plain) {
+        return plain;
+    }
+    let mut spaced = String::with_capacity(plain.len());
+    plain.split_whitespace().for_each(|word| spaced.extend([word, " "]));
+    spaced.pop();
+    spaced
+}
+
+/// True of nearly all text. Not stopping early lets this vectorise.
+fn is_single_spaced(text: &str) -> bool {
     let bytes = text.as_bytes();
     let neat = |(before, byte): (&u8, &u8)| {
         byte.is_ascii_graphic() | ((*byte == b' ') & (*before != b' '))
     };
     let inside = bytes.iter().zip(bytes.iter().skip(1)).fold(true, |all, pair| all & neat(pair));
-    if inside && [bytes.first(), bytes.last()].iter().flatten().all(|edge| edge.is_ascii_graphic())
-    {
-        return text.to_ascii_lowercase();
-    }
-    let narrow: String = text.nfkc().filter_map(as_typed).flat_map(char::to_lowercase).collect();
-    narrow.split_whitespace().collect::<Vec<_>>().join(" ")
+    inside && [bytes.first(), bytes.last()].iter().flatten().all(|edge| edge.is_ascii_graphic())
 }
 
 /// Undoes what word processors and pasting do: long dashes, and marks that have no width.

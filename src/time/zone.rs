@@ -100,6 +100,13 @@ impl Zone {
         if self.parse(&local) == Ok(time) { local } else { time.to_string() }
     }
 
+    /// The offset at `secs`, if the clocks never change after that.
+    #[inline]
+    pub(crate) fn offset_for_good(&self, secs: i64) -> Option<i64> {
+        let last = &self.0.last;
+        (last.start <= secs && last.end == i64::MAX).then_some(last.offset)
+    }
+
     #[inline]
     pub(crate) fn period(&self, secs: i64) -> Period {
         self.0.containing(secs)

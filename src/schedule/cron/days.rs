@@ -1,7 +1,7 @@
 //! Which days of a month match: the two day fields, with `L`, `W` and `#`.
 
 use super::field::{DAY_OF_MONTH, Names, WEEKDAY};
-use super::month::Month;
+use super::month::Shape;
 use crate::schedule::ScheduleError;
 
 const SUNDAY: u32 = 0;
@@ -75,37 +75,94 @@ impl Days {
         }
     }
 
-    /// The days of a month that match, as a set.
-    #[inline]
-    pub fn within(self, month: &Month) -> u64 {
-        let (length, first_weekday) = (u32::from(month.length), u32::from(month.first_weekday));
-        let first_of = |weekday| (weekday + 7 - first_weekday) % 7;
+    pub fn by_shape(self) -> DaysByShape {
+        let allowed = if let Days::OfMonth(set) = self { set as u32 } else { u32::MAX };
+        DaysByShape { allowed, row: &TABLE[self.row()] }
+    }
+
+    /// Sets of days of the month are too many to list, so they share the row of every day.
+    const fn row(self) -> usize {
+        (match self {
+            Days::OfMonth(_) => 0,
+            Days::OfWeek(set) => set as u32,
+            Days::BeforeLast(days) => 128 + days,
+            Days::WorkdayNear(day) => 160 + day,
+            Days::WorkdayNearBeforeLast(days) => 192 + days,
+            Days::Nth { weekday, week } => 224 + 8 * week + weekday,
+            Days::Last { weekday } => 264 + weekday,
+        }) as usize
+    }
+
+    const fn of_row(row: u32) -> Days {
+        match row {
+            0 => Days::EVERY,
+            1..128 => Days::OfWeek(row as u64),
+            128..160 => Days::BeforeLast(row % 32),
+            160..192 => Days::WorkdayNear(row % 32),
+            192..224 => Days::WorkdayNearBeforeLast(row % 32),
+            224..264 => Days::Nth { weekday: row % 8, week: (row - 224) / 8 },
+            264.. => Days::Last { weekday: row % 8 },
+        }
+    }
+
+    /// The days that match in a month of this shape, as a set.
+    const fn within(self, shape: Shape) -> u32 {
+        let length = shape.length();
         let set = match self {
             Days::OfMonth(set) => set,
-            Days::OfWeek(set) => (set * SIX_WEEKS) >> first_weekday,
+            Days::OfWeek(set) => (set * SIX_WEEKS) >> shape.first_weekday(),
             Days::BeforeLast(days) => 1 << (length - 1) >> days,
-            Days::WorkdayNear(day) if day < length => 1 << workday_near(day, month),
+            Days::WorkdayNear(day) if day < length => 1 << workday_near(day, shape),
             Days::WorkdayNearBeforeLast(days) if days < length => {
-                1 << workday_near(length - 1 - days, month)
+                1 << workday_near(length - 1 - days, shape)
             }
             Days::WorkdayNear(_) | Days::WorkdayNearBeforeLast(_) => 0,
-            Days::Nth { weekday, week } => 1 << (first_of(weekday) + 7 * week),
+            Days::Nth { weekday, week } => 1 << (shape.first(weekday) + 7 * week),
             Days::Last { weekday } => {
-                let fifth = first_of(weekday) + 28;
+                let fifth = shape.first(weekday) + 28;
                 1 << if fifth < length { fifth } else { fifth - 7 }
             }
         };
-        set & ((1 << length) - 1)
+        set as u32 & ((1 << length) - 1)
     }
 }
 
 /// The nearest Monday to Friday that is in the same month.
-fn workday_near(day: u32, month: &Month) -> u32 {
-    match (u32::from(month.first_weekday) + day) % 7 {
+const fn workday_near(day: u32, shape: Shape) -> u32 {
+    match (shape.first_weekday() + day) % 7 {
         SATURDAY if day == 0 => day + 2,
         SATURDAY => day - 1,
-        SUNDAY if day + 1 == u32::from(month.length) => day - 2,
+        SUNDAY if day + 1 == shape.length() => day - 2,
         SUNDAY => day + 1,
         _ => day,
     }
 }
+
+/// [`Days`], worked out for every shape of month when the program is compiled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct DaysByShape {
+    allowed: u32,
+    row: &'static [u32; Shape::COUNT],
+}
+
+impl DaysByShape {
+    #[inline]
+    pub fn within(self, shape: Shape) -> u64 {
+        (self.allowed & self.row[shape.index()]).into()
+    }
+}
+
+const ROWS: usize = Days::Last { weekday: SATURDAY }.row() + 1;
+
+static TABLE: [[u32; Shape::COUNT]; ROWS] = {
+    let mut table = [[0; Shape::COUNT]; ROWS];
+    let mut cell = 0;
+    while cell < ROWS * Shape::COUNT {
+        let (row, column) = (cell / Shape::COUNT, cell % Shape::COUNT);
+        let days = Days::of_row(row as u32);
+        assert!(days.row() == row);
+        table[row][column] = days.within(Shape::at(column));
+        cell += 1;
+    }
+    table
+};

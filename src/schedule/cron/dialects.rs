@@ -1,8 +1,7 @@
 //! Quartz, cron without `?`, the shorthands, and the spellings that could be several of them.
 
 use super::field::{Field, HOUR, MINUTE, MONTH, Names, SECOND, is_number, short_name};
-use super::month::LONGEST;
-use super::{Cron, Days, Years, clock};
+use super::{Cron, Days, clock};
 use crate::schedule::compiled::Form;
 use crate::schedule::{Context, Parsed, Schedule, ScheduleError};
 use crate::time::WEEKDAY_NAMES;
@@ -17,7 +16,7 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    #[inline]
+    #[inline(always)]
     fn split(text: &'a str) -> Fields<'a> {
         let mut fields = Fields { texts: ["*"; 7], count: 0 };
         let mut start = 0;
@@ -37,20 +36,16 @@ impl<'a> Fields<'a> {
         self.count >= 5 && self.texts[..2].iter().all(|text| text.starts_with(opens_field))
     }
 
-    #[inline]
+    #[inline(always)]
     fn compile(&self, names: Names) -> Result<Cron, ScheduleError> {
         let [seconds, minutes, hours, day, months, weekday, years] = self.texts.map(str::as_bytes);
-        Ok(Cron {
-            seconds: SECOND.set(seconds, names)?,
-            minutes: MINUTE.set(minutes, names)?,
-            hours: HOUR.set(hours, names)?,
-            days: match day {
-                b"?" => Days::of_week(weekday, names)?,
-                _ => Days::of_month(day)?,
-            },
-            months: MONTH.set(months, names)?,
-            years: Field::years(years)?,
-        })
+        let time =
+            [SECOND.set(seconds, names)?, MINUTE.set(minutes, names)?, HOUR.set(hours, names)?];
+        let days = match day {
+            b"?" => Days::of_week(weekday, names)?,
+            _ => Days::of_month(day)?,
+        };
+        Ok(Cron::new(time, days, MONTH.set(months, names)?, Field::years(years)?))
     }
 
     /// The expression with other day fields, for a suggestion.
@@ -62,14 +57,8 @@ impl<'a> Fields<'a> {
 }
 
 impl From<Cron> for Schedule {
-    #[inline]
-    fn from(mut cron: Cron) -> Schedule {
-        // Settles 30 February here, rather than by a search through 230 years.
-        let needed = cron.days.shortest_month();
-        if needed > 29 && super::members(cron.months).all(|month| LONGEST[month as usize] < needed)
-        {
-            cron.years = Years::NONE;
-        }
+    #[inline(always)]
+    fn from(cron: Cron) -> Schedule {
         Form::Cron(cron).into()
     }
 }
@@ -86,7 +75,7 @@ pub fn parse_only_quartz(text: &str, _: Context) -> Parsed {
     Some(quartz(&Fields::split(text)))
 }
 
-#[inline]
+#[inline(always)]
 fn quartz(fields: &Fields) -> Result<Schedule, ScheduleError> {
     check_count(fields)?;
     if (fields.texts[3] == "?") == (fields.texts[5] == "?") {

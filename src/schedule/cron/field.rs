@@ -49,7 +49,7 @@ impl Field {
     }
 
     /// Reads any field but the year.
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, text: &[u8], names: Names) -> Result<u64, ScheduleError> {
         // Most fields are a star or one small number.
         let value = match *text {
@@ -61,6 +61,7 @@ impl Field {
         self.position(value.into(), text).map(|position| 1 << position)
     }
 
+    #[inline(never)]
     fn list(&self, text: &[u8], names: Names) -> Result<u64, ScheduleError> {
         let mut set = 0;
         for item in text.split(|&byte| byte == b',') {
@@ -76,10 +77,13 @@ impl Field {
         Ok(set & self.all())
     }
 
+    #[inline(always)]
     pub fn years(text: &[u8]) -> Result<Years, ScheduleError> {
-        if text == b"*" {
-            return Ok(Years::ALL);
-        }
+        if text == b"*" { Ok(Years::ALL) } else { Field::list_of_years(text) }
+    }
+
+    #[inline(never)]
+    fn list_of_years(text: &[u8]) -> Result<Years, ScheduleError> {
         let mut years = Years::NONE;
         for item in text.split(|&byte| byte == b',') {
             let Range { first, last, step } = YEAR.range(item, Names::Short)?;
@@ -91,7 +95,7 @@ impl Field {
         Ok(years)
     }
 
-    #[inline]
+    #[inline(always)]
     fn range(&self, item: &[u8], names: Names) -> Result<Range, ScheduleError> {
         let (values, step) = match split_once(item, b'/') {
             Some((values, step)) => (values, Some(self.count(step, "the step", 1..=self.max)?)),
@@ -118,7 +122,7 @@ impl Field {
     }
 
     /// One number or name.
-    #[inline]
+    #[inline(always)]
     pub fn single(&self, text: &[u8], names: Names) -> Result<u32, ScheduleError> {
         if let Some(value) = number(text) {
             return self.position(value, text);

@@ -8,9 +8,10 @@ mod next;
 mod words;
 mod years;
 
-use days::Days;
+use days::{Days, DaysByShape};
 pub(super) use dialects::{describe_unix, parse_only_quartz, parse_plain, parse_quartz};
 pub(super) use field::is_number;
+use month::LONGEST;
 pub(super) use words::clock;
 use years::Years;
 
@@ -23,9 +24,36 @@ pub(super) struct Cron {
     days: Days,
     months: u64,
     years: Years,
+    /// The rest follows from the fields, and spares each search the work.
+    days_by_shape: DaysByShape,
+    first_second_of_hour: u32,
+    first_second_of_day: u32,
+    daily: bool,
 }
 
 impl Cron {
+    #[inline(always)]
+    fn new([seconds, minutes, hours]: [u64; 3], days: Days, months: u64, mut years: Years) -> Cron {
+        // Settles 30 February here, rather than by a search through 230 years.
+        let needed = days.shortest_month();
+        if needed > 29 && members(months).all(|month| LONGEST[month as usize] < needed) {
+            years = Years::NONE;
+        }
+        let first_second_of_hour = minutes.trailing_zeros() * 60 + seconds.trailing_zeros();
+        Cron {
+            seconds,
+            minutes,
+            hours,
+            days,
+            months,
+            years,
+            days_by_shape: days.by_shape(),
+            first_second_of_hour,
+            first_second_of_day: hours.trailing_zeros() * 3_600 + first_second_of_hour,
+            daily: days == Days::EVERY && months == field::MONTH.all() && years == Years::ALL,
+        }
+    }
+
     pub fn repeats(&self) -> bool {
         let second = || self.next_reading(self.next_reading(0)? + 1);
         self.years == Years::ALL || second().is_some()

@@ -11,7 +11,7 @@ pub(super) const LONGEST: [u32; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 3
 /// Every month, and the one after them all.
 static MONTHS: [Month; MONTH_COUNT + 1] = {
     // 1970 began on a Thursday.
-    let first = Month { first_day: 0, first_weekday: 4, length: 31, year: 0, of_year: 0 };
+    let first = Month { first_day: 0, shape: Shape::new(31, 4), year: 0, of_year: 0 };
     let mut months = [first; MONTH_COUNT + 1];
     let mut index = 0;
     while index < MONTH_COUNT {
@@ -27,8 +27,7 @@ pub(super) const DAY_COUNT: u32 = MONTHS[MONTH_COUNT].first_day;
 #[derive(Clone, Copy)]
 pub(super) struct Month {
     pub first_day: u32,
-    pub first_weekday: u8,
-    pub length: u8,
+    pub shape: Shape,
     pub year: u8,
     pub of_year: u8,
 }
@@ -51,13 +50,44 @@ impl Month {
         let (year, of_year) = (self.year + self.of_year / 11, (self.of_year + 1) % 12);
         let number = *YEARS.start() + year as i64;
         let leap = number % 4 == 0 && (number % 100 != 0 || number % 400 == 0);
-        Month {
-            first_day: self.first_day + self.length as u32,
-            first_weekday: (self.first_weekday + self.length) % 7,
-            length: LONGEST[of_year as usize] as u8 - (of_year == 1 && !leap) as u8,
-            year,
-            of_year,
-        }
+        let length = LONGEST[of_year as usize] - (of_year == 1 && !leap) as u32;
+        let shape = Shape::new(length, (self.shape.first_weekday() + self.shape.length()) % 7);
+        Month { first_day: self.first_day + self.shape.length(), shape, year, of_year }
+    }
+}
+
+/// A month's length and first weekday, which are all that the day fields ask of it.
+#[derive(Clone, Copy)]
+pub(super) struct Shape(u8);
+
+impl Shape {
+    /// With a spare weekday, so that an index needs no check.
+    pub const COUNT: usize = 4 * 8;
+
+    const fn new(length: u32, first_weekday: u32) -> Shape {
+        Shape((4 * first_weekday + length - 28) as u8)
+    }
+
+    pub const fn at(index: usize) -> Shape {
+        Shape(index as u8)
+    }
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize % Shape::COUNT
+    }
+
+    pub const fn length(self) -> u32 {
+        28 + self.0 as u32 % 4
+    }
+
+    pub const fn first_weekday(self) -> u32 {
+        self.0 as u32 / 4
+    }
+
+    /// The first day that is this weekday.
+    pub const fn first(self, weekday: u32) -> u32 {
+        (weekday + 7 - self.first_weekday()) % 7
     }
 }
 
@@ -76,7 +106,7 @@ mod tests {
             let ours = (i32::from(month.year) + 1970, month.of_year.into(), day0);
             assert_eq!(ours, (date.year(), date.month0(), date.day0()));
             assert_eq!(
-                (u32::from(month.first_weekday) + day0) % 7,
+                (month.shape.first_weekday() + day0) % 7,
                 date.weekday().num_days_from_sunday()
             );
         }
