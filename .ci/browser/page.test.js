@@ -18,15 +18,16 @@ const PAGES = {
 };
 
 /** The passing page, as if a live server had given its figures. */
-function withLive(name, live) {
+function withLive(name, live, clock = 'real') {
   const path = join(PAGES.passing[0], `../${name}.html`);
-  const edit = (json) => JSON.stringify({ ...JSON.parse(json), clock: 'real', live }).replaceAll('<', '\\u003c');
+  const edit = (json) => JSON.stringify({ ...JSON.parse(json), clock, live }).replaceAll('<', '\\u003c');
   writeFileSync(path, readFileSync(PAGES.passing[0], 'utf8').replace(/(?<=application\/json">).*?(?=<\/script>)/, edit));
   return [path, /^Passed/];
 }
 const lost = { kind: 'missing', player: 1, granted: 0, committed: 1, handed_out: 1, acknowledged: true, finding: 'never granted' };
 PAGES.load = withLive('load', { kills: 2, kept_up: false, speed: 38880 });
-PAGES.ledger = withLive('ledger', { ledger: Array.from({ length: 20 }, (_, index) => ({ ...lost, alike: 25, key: `reward/${index}` })) });
+PAGES.ledger = withLive('ledger', { journal: true, ledger: Array.from({ length: 20 }, (_, index) => ({ ...lost, alike: 25, key: `reward/${index}` })) });
+PAGES.journalOfLoad = withLive('journal-of-load', { journal: true }, 'virtual');
 
 const browser = await launch();
 after(() => browser.close());
@@ -101,6 +102,10 @@ test('a load test is told in real time', () => visit('load', {}, async (page) =>
 test("a journal's page has no seed, and counts the ledger's discrepancies", () => visit('ledger', {}, async (page) => {
   assert.doesNotMatch(await page.innerText('header > p.faint'), /Seed|\d players/);
   assert.match(await page.innerText('#ledger'), /25 missing: never granted[^]*reward\/19[^]*and 5 more/);
+}));
+
+test("a load test's journal is a journal too", () => visit('journalOfLoad', {}, async (page) => {
+  assert.match(await page.innerText('header > p.faint'), /^A server's journal(?!.*plan step)/);
 }));
 
 test('names stay text', () => visit('failing', {}, async (page) => {

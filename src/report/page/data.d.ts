@@ -105,8 +105,9 @@ declare namespace Data {
     command: string;
   }
 
-  /** `load` gives the figures, and `replay --ledger` the ledger. */
+  /** `load` gives the figures, and `replay` of a database the rest. */
   interface Live {
+    journal?: true;
     kills?: number;
     kept_up?: boolean;
     speed?: number;
@@ -114,8 +115,8 @@ declare namespace Data {
   }
 
   interface Discrepancy {
-  /** How many share its finding; the page holds only the first few. */
-  alike: number;
+    /** How many share its finding; the page holds only the first few. */
+    alike: number;
     key: string;
     kind: 'doubled' | 'missing' | 'unknown';
     player: number | null;

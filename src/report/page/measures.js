@@ -134,7 +134,6 @@ function loadSection({ series }, charts) {
   return series.length > 0 && section('Load', charts, table(['Series', '>Total', '>Peak', '>Share'], series));
 }
 
-
 /**
  * @param {Data.Live} live
  * @param {Clock} clock

@@ -4,9 +4,8 @@
 function runPage(data) {
   const timeline = new Timeline(data.timeline, data.violations);
   const knobs = Object.entries(data.knobs).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
-  const { speed, ledger } = data.live;
+  const { speed, ledger, journal: isJournal } = data.live;
   // A journal does not know the seed, the players or the plan that were behind it.
-  const isJournal = data.clock === 'real' && speed === undefined;
   const facts = [
     isJournal ? "A server's journal" : `Seed ${data.seed}`, `digest ${data.digest}`, `covers ${micros(timeline.clock.length * 1e3)}`,
     ...(isJournal ? [] : [counted(data.players, 'player'), counted(data.steps, 'plan step')]),
