@@ -63,6 +63,10 @@ impl Check for MessageCheck {
         Strands::Game
     }
 
+    fn heeds(&self, event: &Event) -> bool {
+        matches!(event, Event::Message(_) | Event::Server(_) | Event::Fault(_))
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         use MessageEvent::*;
         self.calm.observe(entry);

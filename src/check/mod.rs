@@ -15,8 +15,7 @@ pub use self::judge::{Findings, InvariantResult, Judge, MarkerResult};
 pub use self::message::MessageCheck;
 pub use self::server::ServerCheck;
 pub use self::verdicts::{Breach, Subject, Verdicts, Violation};
-use crate::events::{Digest, Entry};
-
+use crate::events::{Digest, Entry, Event};
 use crate::time::{Span, Time};
 
 /// Watches a run as it happens, and judges a few related invariants.
@@ -59,13 +58,25 @@ pub trait Check {
         Strands::Both
     }
 
+    /// Likewise. A plain `matches!` on the family is cheap, and spares `observe` its branches.
+    #[inline]
+    fn heeds(&self, _event: &Event) -> bool {
+        true
+    }
+
     /// Observes each in turn, noting its time in `reached`. It is compiled for each check, so an
     /// entry that a check has no interest in costs no call.
     #[doc(hidden)]
     fn observe_all(&mut self, entries: &[&Entry], reached: &mut Time, verdicts: &mut Verdicts) {
-        for entry in entries {
-            (*reached, verdicts.at) = (entry.at, entry.at);
-            self.observe(entry, verdicts);
+        for entries in entries.chunks(u64::BITS as usize) {
+            let bit = |bits: u64, entry: &&Entry| bits << 1 | u64::from(self.heeds(&entry.event));
+            let mut heeded = entries.iter().rfold(0, bit);
+            while heeded != 0 {
+                let entry = entries[heeded.trailing_zeros() as usize];
+                heeded &= heeded - 1;
+                (*reached, verdicts.at) = (entry.at, entry.at);
+                self.observe(entry, verdicts);
+            }
         }
     }
 

@@ -83,6 +83,10 @@ impl Check for ServerCheck {
         Strands::Game
     }
 
+    fn heeds(&self, event: &Event) -> bool {
+        !matches!(event, Event::Activity(_) | Event::Championship(_))
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         self.calm.observe(entry);
         match &entry.event {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Invariant, Needs};
 use crate::events::{PlayerId, Text};
-use crate::lookup::{Lookup, address};
+use crate::lookup::Places;
 use crate::time::Time;
 
 /// How many violations are kept in full for each invariant and cause. All are counted.
@@ -79,7 +79,7 @@ pub struct Verdicts {
     /// has that slot, it counts in its tally.
     slots: Box<[(u64, u64); SLOTS]>,
     /// Where each marker that has been reached stands.
-    marker_places: Lookup<(usize, usize), usize>,
+    marker_places: Places<1>,
 }
 
 impl Verdicts {
@@ -95,7 +95,7 @@ impl Verdicts {
             markers: markers.iter().map(|name| (*name, 0)).collect(),
             violations: Vec::new(),
             slots,
-            marker_places: Lookup::default(),
+            marker_places: Places::default(),
         }
     }
 
@@ -128,7 +128,7 @@ impl Verdicts {
     /// Counts a rare situation as reached.
     pub fn mark(&mut self, marker: &'static str) {
         let search = || find(self.markers.iter().map(|(name, _)| *name), marker);
-        let index = *self.marker_places.entry(address(marker)).or_insert_with(search);
+        let index = self.marker_places.of([marker], search);
         self.markers[index].1 += 1;
     }
 

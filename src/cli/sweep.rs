@@ -62,9 +62,8 @@ pub(super) fn run(args: Args, harness: &Harness) -> Result<Verdict, Failure> {
     let mut seeds =
         args.seeds.clone().map_or_else(|| draw_seed().map(|first| first..u64::MAX), Ok)?;
     let shard = args.shard.unwrap_or(Shard::WHOLE);
-    let first = harness.prepare(&document, seeds.start)?;
     // Its files are read once, so an edit during a night's search cannot reach the shrinking.
-    let inlined = harness.inline(&document)?;
+    let (first, inlined) = harness.prepare_and_inline(&document, seeds.start)?;
     let mut sweep =
         Sweep::new(harness, &inlined, seeds.clone()).shard(shard.index.into(), shard.count.into());
     if let Some(jobs) = args.jobs {

@@ -108,6 +108,13 @@ impl Catalogue {
         Ok(id)
     }
 
+    /// For new content at the same name and addresses.
+    #[cfg(feature = "harness")]
+    pub(crate) fn revise(&mut self, id: AssetId, asset: Asset) {
+        assert_eq!(self[id].name, asset.name);
+        self.assets[id.0 as usize].0 = asset;
+    }
+
     pub fn len(&self) -> usize {
         self.assets.len()
     }

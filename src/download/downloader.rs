@@ -13,7 +13,7 @@ use super::{
     Asset, AssetError, AssetId, BatchId, BatchProgress, Catalogue, Effect, Failure, Input,
     RequestId, Settings,
 };
-use crate::lookup::Lookup;
+use crate::lookup::{ByNumber, Lookup, roomy};
 use crate::machine::Machine;
 use crate::random::Seed;
 use crate::time::{Mono, Now, Span};
@@ -75,10 +75,10 @@ pub struct Downloader {
     pub(super) catalogue: Arc<Catalogue>,
     pub(super) settings: Settings,
     pub(super) seed: Seed,
-    pub(super) jobs: Lookup<AssetId, Box<Job>>,
+    pub(super) jobs: ByNumber<AssetId, Box<Job>>,
     /// With their sizes.
-    pub(super) finished: Lookup<AssetId, u64>,
-    pub(super) requests: Lookup<RequestId, AssetId>,
+    pub(super) finished: ByNumber<AssetId, u64>,
+    pub(super) requests: ByNumber<RequestId, AssetId>,
     pub(super) batches: Lookup<BatchId, BatchProgress>,
     pub(super) queue: Queue,
     pub(super) resting: BTreeSet<(Mono, AssetId)>,
@@ -104,9 +104,9 @@ impl Downloader {
             catalogue,
             settings,
             seed,
-            jobs: Lookup::default(),
-            finished: Lookup::default(),
-            requests: Lookup::default(),
+            jobs: roomy(),
+            finished: roomy(),
+            requests: roomy(),
             batches: Lookup::default(),
             queue: Queue::default(),
             resting: BTreeSet::new(),

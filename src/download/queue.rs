@@ -38,9 +38,17 @@ fn classes(lane: Lane) -> Range<u8> {
     }
 }
 
+/// A shelf, a class and a turn, as one number: searching is mostly comparing.
+type Position = u128;
+
+fn position(shelf: Shelf, class: u8, turn: u64) -> Position {
+    let shelf = shelf.map_or(0, |origin| u128::from(origin.0) + 1);
+    (shelf << 8 | u128::from(class)) << 64 | u128::from(turn)
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    tickets: BTreeMap<(Shelf, u8, u64), (AssetId, Mono)>,
+    tickets: BTreeMap<Position, (AssetId, Mono)>,
     /// Spares most searches, since most classes are empty.
     in_class: [u32; PRIORITIES as usize + 2],
 }
@@ -51,14 +59,14 @@ impl Queue {
     }
 
     pub fn insert(&mut self, shelf: Shelf, ticket: Ticket, asset: AssetId) {
-        if self.tickets.insert((shelf, ticket.class, ticket.turn), (asset, ticket.since)).is_none()
-        {
+        let place = position(shelf, ticket.class, ticket.turn);
+        if self.tickets.insert(place, (asset, ticket.since)).is_none() {
             self.in_class[ticket.class as usize] += 1;
         }
     }
 
     pub fn remove(&mut self, shelf: Shelf, ticket: Ticket) {
-        if self.tickets.remove(&(shelf, ticket.class, ticket.turn)).is_some() {
+        if self.tickets.remove(&position(shelf, ticket.class, ticket.turn)).is_some() {
             self.in_class[ticket.class as usize] -= 1;
         }
     }
@@ -95,9 +103,10 @@ impl Queue {
 
     fn firsts(&self, shelf: Shelf, lane: Lane) -> impl Iterator<Item = (Ticket, AssetId)> {
         classes(lane).filter(|class| self.in_class[*class as usize] > 0).filter_map(move |class| {
-            let (&(found, found_class, turn), &(asset, since)) =
-                self.tickets.range((shelf, class, 0)..).next()?;
-            (found == shelf && found_class == class)
+            let (&found, &(asset, since)) =
+                self.tickets.range(position(shelf, class, 0)..).next()?;
+            let turn = found as u64;
+            (found == position(shelf, class, turn))
                 .then_some((Ticket { class, turn, since }, asset))
         })
     }

@@ -5,7 +5,7 @@ mod latency;
 use hdrhistogram::Histogram;
 
 pub use self::latency::{Latency, new_histogram};
-use crate::lookup::{Lookup, address};
+use crate::lookup::Places;
 use crate::time::{Mono, Span};
 
 /// The most slices that a run is cut into for the views over time.
@@ -24,32 +24,30 @@ pub struct Metrics {
     second: Span,
     latencies: Vec<Latency>,
     series: Vec<Series>,
-    latency_places: Places,
-    series_places: Places,
+    /// Where each name that has been used stands in its list.
+    latency_places: Places<2>,
+    series_places: Places<2>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Name(&'static str, &'static str);
-
-/// Where each name that has been used stands in a list.
-type Places = Lookup<((usize, usize), (usize, usize)), usize>;
 
 impl Name {
     /// Its item in a list, which is given one if it has none.
     #[inline]
     fn item<'a, T>(
         self,
-        (items, places): (&'a mut Vec<T>, &mut Places),
+        (items, places): (&'a mut Vec<T>, &mut Places<2>),
         name: impl Fn(&T) -> Name,
         new: impl FnOnce() -> T,
     ) -> &'a mut T {
-        let place = places.entry((address(self.0), address(self.1))).or_insert_with(|| {
+        let place = places.of([self.0, self.1], || {
             items.iter().position(|item| name(item) == self).unwrap_or_else(|| {
                 items.push(new());
                 items.len() - 1
             })
         });
-        &mut items[*place]
+        &mut items[place]
     }
 
     fn joined(self) -> String {
@@ -180,6 +178,7 @@ impl Metrics {
         ((at.micros().max(0) / self.slice.micros()) as usize).min(SLICES - 1)
     }
 
+    #[inline]
     fn latency_mut(&mut self, name: Name) -> &mut Latency {
         name.item(
             (&mut self.latencies, &mut self.latency_places),
@@ -188,6 +187,7 @@ impl Metrics {
         )
     }
 
+    #[inline]
     fn series_mut(&mut self, name: Name, is_level: bool) -> &mut Series {
         name.item(
             (&mut self.series, &mut self.series_places),

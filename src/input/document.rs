@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::file::read_text;
-use super::{InputError, Problem, decode};
+use super::{InputError, Problem, decode, toml_limits};
 
 const MEBIBYTES_MAX: u64 = 64;
 /// What messages call a scenario that was given as text.
@@ -91,6 +91,7 @@ impl Document {
     }
 
     fn from_text(path: &Path, text: &str) -> Result<Document, InputError> {
+        toml_limits::check(text).map_err(|cause| Problem::in_file(path.display(), cause))?;
         let mut keys: Table = text.parse().map_err(|error: toml::de::Error| {
             let line = Lines::of(text).at(error.span().map_or(0, |span| span.start));
             Problem::in_file(format!("{}:{line}", path.display()), error.message())

@@ -39,6 +39,8 @@ impl IncidentNote {
         let mut keys = Table::new();
         keys.insert("incident".into(), Value::try_from(self).expect("a note is plain data"));
         keys.extend(scenario.keys().clone().into_iter().filter(|(key, _)| key != "incident"));
-        format!("# An incident. Run it with: liveops replay THIS_FILE\n{keys}")
+        format!(
+            "# An incident. The `replay` command of the program that saved it runs it again.\n{keys}"
+        )
     }
 }

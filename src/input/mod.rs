@@ -14,6 +14,7 @@ mod scenario;
 mod sections;
 pub mod table;
 pub mod thresholds;
+mod toml_limits;
 
 pub(crate) use decode::decode;
 pub use document::Document;

@@ -2,7 +2,6 @@
 //!
 //! Values are postcard, which has no field names: changing a stored type changes the format.
 
-use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -12,7 +11,7 @@ use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
 use crate::events::{Event, Text};
-use crate::lookup::{Lookup, in_any_order, sorted};
+use crate::lookup::{ByNumber, Lookup, in_any_order, sorted};
 use crate::time::Time;
 
 /// A table of `V`s in a part's key space, addressed by a group and an item in it.
@@ -37,6 +36,7 @@ pub struct Key {
 
 /// One change to the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Write<V> {
     Put(Key, V),
     Delete(Key),
@@ -91,7 +91,7 @@ impl Commit {
 
     pub(super) fn put(&mut self, part: &'static str, key: Key, value: &impl Serialize) {
         let start = self.values.len();
-        self.values = postcard::to_extend(value, std::mem::take(&mut self.values))
+        postcard::to_io(value, &mut self.values)
             .unwrap_or_else(|error| panic!("a record of {part} cannot be encoded: {error}"));
         self.writes.push((part, Write::Put(key, start..self.values.len())));
     }
@@ -102,14 +102,23 @@ impl Commit {
 }
 
 type Group = Lookup<u64, SmallVec<[u8; 24]>>;
-type Groups = BTreeMap<(u8, u64), Group>;
+/// Those of one table. None is empty.
+type Groups = ByNumber<u64, Group>;
 
 /// All committed records, encoded.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Records {
-    /// In name order. There are so few that a scan beats a search.
-    parts: Vec<(Text, Groups)>,
+    /// In name order, each with its tables by id. There are so few that a scan beats a search.
+    parts: Vec<(Text, Vec<Groups>)>,
 }
+
+impl PartialEq for Records {
+    fn eq(&self, other: &Records) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Records {}
 
 impl Records {
     pub fn apply(&mut self, commit: &Commit) {
@@ -129,34 +138,41 @@ impl Records {
     fn place_of(&mut self, part: &str) -> usize {
         self.parts.iter().position(|(name, _)| name == part).unwrap_or_else(|| {
             let place = self.parts.partition_point(|(name, _)| name.as_str() < part);
-            self.parts.insert(place, (part.into(), Groups::new()));
+            self.parts.insert(place, (part.into(), Vec::new()));
             place
         })
     }
 
     pub fn count(&self) -> usize {
-        self.parts.iter().flat_map(|(_, groups)| groups.values()).map(Group::len).sum()
+        let tables = self.parts.iter().flat_map(|(_, tables)| tables);
+        tables.flat_map(in_any_order).map(|(_, items)| items.len()).sum()
     }
 
     /// Every record, in key order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Key, &[u8])> {
-        self.parts.iter().flat_map(|(part, groups)| {
-            in_key_order(groups.iter()).map(|(key, value)| (part.as_str(), key, value))
+        self.parts.iter().flat_map(|(part, tables)| {
+            let all = (0..=u8::MAX).take(tables.len()).flat_map(|id| in_key_order(tables, id));
+            all.map(|(key, value)| (part.as_str(), key, value))
         })
     }
 
     pub fn of(&self, part: &'static str) -> Stored<'_> {
-        static NOTHING: Groups = Groups::new();
         let found = self.parts.iter().find(|(name, _)| name == part);
-        Stored { part, groups: found.map_or(&NOTHING, |(_, groups)| groups) }
+        Stored { part, tables: found.map_or(&[], |(_, tables)| tables) }
     }
 }
 
-fn write_into(groups: &mut Groups, write: Write<&[u8]>) {
+fn write_into(tables: &mut Vec<Groups>, write: Write<&[u8]>) {
+    let (Write::Put(Key { table, group, .. }, _)
+    | Write::Delete(Key { table, group, .. })
+    | Write::DeleteGroup { table, group }) = write;
+    if tables.len() <= table.into() {
+        tables.resize_with(usize::from(table) + 1, Groups::default);
+    }
+    let groups = &mut tables[usize::from(table)];
     match write {
         Write::Put(key, value) => {
-            let stored =
-                groups.entry((key.table, key.group)).or_default().entry(key.item).or_default();
+            let stored = groups.entry(group).or_default().entry(key.item).or_default();
             if stored.len() == value.len() {
                 stored.copy_from_slice(value)
             } else {
@@ -164,21 +180,23 @@ fn write_into(groups: &mut Groups, write: Write<&[u8]>) {
             }
         }
         Write::Delete(key) => {
-            if let Some(group) = groups.get_mut(&(key.table, key.group)) {
-                group.remove(&key.item);
-                if group.is_empty() {
-                    groups.remove(&(key.table, key.group));
+            if let Some(items) = groups.get_mut(&group) {
+                items.remove(&key.item);
+                if items.is_empty() {
+                    groups.remove(&group);
                 }
             }
         }
-        Write::DeleteGroup { table, group } => drop(groups.remove(&(table, group))),
+        Write::DeleteGroup { .. } => drop(groups.remove(&group)),
     }
 }
 
-fn in_key_order<'a>(
-    groups: impl Iterator<Item = (&'a (u8, u64), &'a Group)>,
-) -> impl Iterator<Item = (Key, &'a [u8])> {
-    groups.flat_map(|(&(table, group), items)| {
+fn groups_of(tables: &[Groups], table: u8) -> impl Iterator<Item = (u64, &Group)> {
+    tables.get(usize::from(table)).into_iter().flat_map(sorted)
+}
+
+fn in_key_order(tables: &[Groups], table: u8) -> impl Iterator<Item = (Key, &[u8])> {
+    groups_of(tables, table).flat_map(move |(group, items)| {
         sorted(items).into_iter().map(move |(item, value)| (Key { table, group, item }, &value[..]))
     })
 }
@@ -187,12 +205,12 @@ fn in_key_order<'a>(
 #[derive(Clone, Copy, Debug)]
 pub struct Stored<'a> {
     part: &'static str,
-    groups: &'a Groups,
+    tables: &'a [Groups],
 }
 
 impl<'a> Stored<'a> {
     pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+        self.tables.iter().all(Groups::is_empty)
     }
 
     pub fn get<V: DeserializeOwned>(
@@ -201,13 +219,13 @@ impl<'a> Stored<'a> {
         group: u64,
         item: u64,
     ) -> Result<Option<V>, RecordError> {
-        let value = self.groups.get(&(table.id, group)).and_then(|items| items.get(&item));
+        let value = self.group(table.id, group).and_then(|items| items.get(&item));
         value.map(|value| self.decode(Key { table: table.id, group, item }, value)).transpose()
     }
 
     /// How many items a group has.
     pub fn count<V>(&self, table: Table<V>, group: u64) -> usize {
-        self.groups.get(&(table.id, group)).map_or(0, Group::len)
+        self.group(table.id, group).map_or(0, Group::len)
     }
 
     /// The table's records as `(group, item, value)`, in key order.
@@ -215,7 +233,7 @@ impl<'a> Stored<'a> {
         self,
         table: Table<V>,
     ) -> impl Iterator<Item = Result<(u64, u64, V), RecordError>> + use<'a, V> {
-        in_key_order(self.groups.range((table.id, 0)..=(table.id, u64::MAX)))
+        in_key_order(self.tables, table.id)
             .map(move |(key, value)| Ok((key.group, key.item, self.decode(key, value)?)))
     }
 
@@ -226,20 +244,23 @@ impl<'a> Stored<'a> {
         table: Table<V>,
         key: impl Fn(u64) -> K,
     ) -> impl Iterator<Item = Result<(u64, Lookup<K, V>), RecordError>> {
-        self.groups.range((table.id, 0)..=(table.id, u64::MAX)).map(
-            move |(&(table, group), items)| {
-                let mut decoded = Lookup::with_capacity_and_hasher(items.len(), Default::default());
-                for (&item, value) in in_any_order(items) {
-                    decoded.insert(key(item), self.decode(Key { table, group, item }, value)?);
-                }
-                Ok((group, decoded))
-            },
-        )
+        let table = table.id;
+        groups_of(self.tables, table).map(move |(group, items)| {
+            let mut decoded = Lookup::with_capacity_and_hasher(items.len(), Default::default());
+            for (&item, value) in in_any_order(items) {
+                decoded.insert(key(item), self.decode(Key { table, group, item }, value)?);
+            }
+            Ok((group, decoded))
+        })
     }
 
     /// An error for records that decode but make no sense.
     pub fn error(&self, cause: impl ToString) -> RecordError {
         RecordError { part: self.part, cause: cause.to_string() }
+    }
+
+    fn group(&self, table: u8, group: u64) -> Option<&'a Group> {
+        self.tables.get(usize::from(table))?.get(&group)
     }
 
     fn decode<V: DeserializeOwned>(&self, key: Key, value: &[u8]) -> Result<V, RecordError> {

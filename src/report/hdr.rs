@@ -1,11 +1,14 @@
 //! HdrHistogram's own file formats: the percentile distribution and the interval log.
 
 use std::fmt::Write;
+use std::io;
 use std::time::SystemTime;
 
-use hdrhistogram::Histogram;
-use hdrhistogram::serialization::V2DeflateSerializer;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
+use hdrhistogram::serialization::{Serializer, V2Serializer};
+use hdrhistogram::{Counter, Histogram};
 
 use crate::events::Latency;
 use crate::time::{Span, Time};
@@ -59,7 +62,7 @@ pub(super) fn interval_log<'a>(
 ) -> Vec<u8> {
     const IN_MEMORY: &str = "writing to memory succeeds";
     let start = SystemTime::UNIX_EPOCH + (start - Time::EPOCH).to_duration();
-    let (mut log, mut serializer) = (Vec::new(), V2DeflateSerializer::new());
+    let (mut log, mut serializer) = (Vec::new(), QuickDeflate::new());
     let mut writer = IntervalLogWriterBuilder::new()
         .add_comment(&format!("[Latencies in microseconds of {clock} time]"))
         .with_start_time(start)
@@ -74,4 +77,38 @@ pub(super) fn interval_log<'a>(
             .expect(IN_MEMORY);
     }
     log
+}
+
+/// The compressed encoding, for thousands of small histograms. The library's own serializer sets up
+/// a compressor for each, which takes far longer than compressing it.
+struct QuickDeflate {
+    plain: V2Serializer,
+    compressor: ZlibEncoder<Vec<u8>>,
+}
+
+impl QuickDeflate {
+    /// What a compressed histogram of version 2 begins with. Its length follows.
+    const COOKIE: u32 = 0x1c84_9314;
+
+    fn new() -> QuickDeflate {
+        let compressor = ZlibEncoder::new(Vec::new(), Compression::fast());
+        QuickDeflate { plain: V2Serializer::new(), compressor }
+    }
+}
+
+impl Serializer for QuickDeflate {
+    type SerializeError = io::Error;
+
+    fn serialize<T: Counter, W: io::Write>(
+        &mut self,
+        histogram: &Histogram<T>,
+        writer: &mut W,
+    ) -> io::Result<usize> {
+        self.plain.serialize(histogram, &mut self.compressor).map_err(io::Error::other)?;
+        let body = self.compressor.reset(Vec::new())?;
+        let head = [Self::COOKIE, body.len() as u32].map(u32::to_be_bytes);
+        writer.write_all(head.as_flattened())?;
+        writer.write_all(&body)?;
+        Ok(head.as_flattened().len() + body.len())
+    }
 }

@@ -119,7 +119,7 @@ impl Rig {
         let mut wakes_at_instant = 0;
         loop {
             self.deliver();
-            let wake = self.running().next_wake().map(|wake| self.start + (wake - Mono::ZERO));
+            let wake = self.running().next_wake().map(|wake| wake.after(self.start));
             let Some(wake) = wake.filter(|wake| *wake <= until.max(self.now)) else { break };
             wakes_at_instant = if wake > self.now { 0 } else { wakes_at_instant + 1 };
             assert!(wakes_at_instant < WAKES_AT_ONE_INSTANT_MAX, "livelock at {}", self.now);

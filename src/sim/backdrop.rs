@@ -59,7 +59,7 @@ impl Backdrop {
 
     /// True time.
     pub fn time(&self) -> Time {
-        self.start + (self.kernel.now() - Mono::ZERO)
+        self.kernel.now().after(self.start)
     }
 
     /// Catches up with the game. Once it has halted, the trace stops there.

@@ -80,8 +80,8 @@ impl Game {
 
     pub fn end(&self) -> End {
         let at = self.timeline.time();
-        let calm_since = self.calm_since.max(self.host.last_harm) - Mono::ZERO;
-        End { at, clock: at - self.host.clock_lag(), calm_since: self.timeline.start + calm_since }
+        let calm_since = self.calm_since.max(self.host.last_harm).after(self.timeline.start);
+        End { at, clock: at - self.host.clock_lag(), calm_since }
     }
 
     fn dispatch(&mut self, hand_on: &mut dyn FnMut(&mut Stretch)) -> Result<(), Breach> {

@@ -30,7 +30,10 @@ impl Halt {
     }
 
     pub fn of_panic(work: impl FnOnce()) -> Option<Halt> {
-        panics::catch(work).err().map(|breach| Halt { broken: NO_PANIC, breach })
+        Halt::of(|| {
+            work();
+            Ok(())
+        })
     }
 
     /// Adds both invariants to the findings of a run that got as far as `end`.

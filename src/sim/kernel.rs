@@ -54,7 +54,7 @@ impl<E> Kernel<E> {
     }
 
     /// An event scheduled for the past runs now.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, at: Mono, connection: u64, event: E) {
         let micros = at.clamp(Mono::ZERO, Self::END_OF_TIME).micros() as u64;
         // The time is known last, so only one multiplication waits for it.

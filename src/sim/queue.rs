@@ -18,12 +18,12 @@ const RUN_MAX: usize = 48;
 const KEEP_MAX: usize = 4_096;
 
 pub(super) struct Queue<T> {
-    /// Every item with a key below `horizon`, the next one last. `None` only while sorting.
+    /// Every item with a key below `horizon`, the next one last. `None` only while it is filled.
     run: Vec<(u64, Option<T>)>,
     horizon: u64,
     /// Later items, filed in a batch when the run is used up: that keeps `push` from stalling the
     /// processor on an address that depends on the key.
-    inbox: Vec<(u64, T)>,
+    inbox: Vec<(u64, Option<T>)>,
     base: u64,
     /// Made on first use: small worlds never need them.
     buckets: Vec<Vec<(u64, T)>>,
@@ -44,16 +44,22 @@ impl<T> Queue<T> {
         }
     }
 
-    #[inline]
+    /// The item is built where it will wait. Copying what was just written stalls the processor.
+    #[inline(always)]
     pub fn push(&mut self, key: u64, item: T) {
-        if key >= self.horizon {
-            return self.inbox.push((key, item));
-        }
-        let sooner = self.run.iter().rev().take_while(|(other, _)| *other <= key).count();
-        self.run.insert(self.run.len() - sooner, (key, Some(item)));
-        if self.run.len() > RUN_MAX {
+        *self.make_room(key) = Some(item);
+    }
+
+    #[inline]
+    fn make_room(&mut self, key: u64) -> &mut Option<T> {
+        if self.run.len() >= RUN_MAX && key < self.horizon {
             self.spill();
         }
+        if key >= self.horizon {
+            return &mut self.inbox.push_mut((key, None)).1;
+        }
+        let sooner = self.run.iter().rev().take_while(|(other, _)| *other <= key).count();
+        &mut self.run.insert_mut(self.run.len() - sooner, (key, None)).1
     }
 
     #[inline]
@@ -89,7 +95,9 @@ impl<T> Queue<T> {
     #[inline(never)]
     fn refill(&mut self) -> Option<(u64, T)> {
         let mut inbox = std::mem::take(&mut self.inbox);
-        inbox.drain(..).for_each(|(key, item)| self.file(key, item));
+        for (key, item) in inbox.drain(..) {
+            self.file(key, item.expect("a push fills its place"));
+        }
         if inbox.capacity() <= KEEP_MAX {
             self.inbox = inbox;
         }

@@ -71,10 +71,8 @@ impl<'a> Sweep<'a> {
     /// Runs the seeds in order, showing each result to `more`, until they run out or it says no.
     /// Every seed that was begun is finished, so those that ran are the first `Tally::seeds`.
     pub fn search(&self, more: impl Fn(&RunResult) -> bool + Sync) -> Result<Tally, InputError> {
-        // Checked as written first, so that a mistake is reported with its file and line.
-        self.harness.prepare(self.document, self.seeds.start)?;
-        let document = &self.harness.inline(self.document)?;
-        Sweep { document, seeds: self.seeds.clone(), ..*self }.search_inlined(more)
+        let (_, alone) = self.harness.prepare_and_inline(self.document, self.seeds.start)?;
+        Sweep { document: &alone, seeds: self.seeds.clone(), ..*self }.search_inlined(more)
     }
 
     /// For a scenario that was checked, and names no file.

@@ -1,7 +1,6 @@
 //! The kernel with the trace: what every simulated component schedules on and reports to.
 
 use super::Kernel;
-
 use crate::events::{Entry, Event, Metrics};
 use crate::input::Scenario;
 use crate::machine::{Records, Reply, Request};
@@ -49,7 +48,6 @@ pub(super) enum HostEvent {
 pub(super) struct Timeline {
     pub kernel: Kernel<Happening>,
     pub start: Time,
-
     pub metrics: Metrics,
     /// The trace, as far as it has not been handed on.
     pub entries: Vec<Entry>,
@@ -72,7 +70,7 @@ impl Timeline {
     /// True time.
     #[inline]
     pub fn time(&self) -> Time {
-        self.start + (self.kernel.now() - Mono::ZERO)
+        self.kernel.now().after(self.start)
     }
 
     pub fn mono_at(&self, time: Time) -> Mono {
@@ -82,6 +80,16 @@ impl Timeline {
     #[inline]
     pub fn record(&mut self, clock: Option<Time>, event: Event) {
         self.entries.push(Entry { at: self.time(), clock, event });
+    }
+
+    /// Takes a commit's events, each with its game time.
+    pub fn record_all(&mut self, events: &mut Vec<(Time, Event)>) {
+        let at = self.time();
+        self.entries.extend(events.drain(..).map(|(clock, event)| Entry {
+            at,
+            clock: Some(clock),
+            event,
+        }));
     }
 
     /// Sends the server's answer, which leaves at `leaves`, back to the client.

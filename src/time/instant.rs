@@ -65,12 +65,14 @@ impl FromStr for Time {
 }
 
 impl From<DateTime<Utc>> for Time {
+    #[inline]
     fn from(instant: DateTime<Utc>) -> Time {
         Time(instant.timestamp_micros())
     }
 }
 
 impl From<Time> for DateTime<Utc> {
+    #[inline]
     fn from(time: Time) -> DateTime<Utc> {
         DateTime::from_timestamp_micros(time.0.clamp(-Time::MAX.0, Time::MAX.0))
             .expect("chrono covers the years -9999 to 9999")
@@ -89,6 +91,12 @@ impl Mono {
 
     pub const fn from_micros(micros: i64) -> Mono {
         Mono(micros)
+    }
+
+    /// The wall time that this is, for a driver that started at `start` and has a true clock.
+    #[inline]
+    pub(crate) fn after(self, start: Time) -> Time {
+        start + (self - Mono::ZERO)
     }
 
     /// The first of some deadlines that may not be set.

@@ -7,7 +7,7 @@ use super::port::{Cue, Due, Port, Turn};
 use crate::events::{Event, PlayerId};
 use crate::machine::{Call, Outcome, Reply, Request};
 use crate::random::{Dice, Random, Seed};
-use crate::time::{Mono, Span, Time};
+use crate::time::{Span, Time};
 
 /// What players do in one system. One value serves all players, and sees only its own answers.
 ///
@@ -99,7 +99,7 @@ impl Player<'_> {
 
     /// True time.
     pub fn now(&self) -> Time {
-        self.start + (self.port.now() - Mono::ZERO)
+        self.port.now().after(self.start)
     }
 
     /// The level now. The server learns it at the next login.
@@ -162,7 +162,7 @@ pub struct Crowd<'a> {
 impl Crowd<'_> {
     /// True time.
     pub fn now(&self) -> Time {
-        self.start + (self.port.now() - Mono::ZERO)
+        self.port.now().after(self.start)
     }
 
     /// The scenario's share of players comes within its rush window, most of them early in it.

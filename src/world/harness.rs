@@ -209,6 +209,15 @@ impl Harness {
         inline().map_err(|error| document.locate(error))
     }
 
+    /// Prepares the scenario as written first, so that a mistake is reported with its file and line.
+    pub(crate) fn prepare_and_inline(
+        &self,
+        document: &Document,
+        seed: u64,
+    ) -> Result<(Prepared, Document), InputError> {
+        Ok((self.prepare(document, seed)?, self.inline(document)?))
+    }
+
     /// The same harness as a live server has it: an activity of unknown type is refused.
     #[must_use]
     pub(crate) fn strict(&self) -> Harness {
@@ -232,15 +241,13 @@ impl Harness {
         ] {
             served.remove(key);
         }
-        self.prepare(&served, 0)?;
-        self.inline(&served)
+        self.prepare_and_inline(&served, 0).map(|(_, alone)| alone)
     }
 
     /// A scenario that stands alone and gives the run of `seed` without drawing a plan.
     pub fn explicit(&self, document: &Document, seed: u64) -> Result<Document, InputError> {
-        // As written first, so that a mistake is reported with its line.
-        self.prepare(document, seed)?;
-        let Prepared { scenario, plan, .. } = self.prepare(&self.inline(document)?, seed)?;
+        let (_, alone) = self.prepare_and_inline(document, seed)?;
+        let Prepared { scenario, plan, .. } = self.prepare(&alone, seed)?;
         let mut explicit = scenario.document;
         for key in ["faults", "swarm", "at", "thresholds", "load", "incident"] {
             explicit.remove(key);

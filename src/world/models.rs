@@ -54,6 +54,11 @@ impl Stage<'_> {
         self.output.entries.push(Entry::outside(self.time, event));
     }
 
+    #[cfg(feature = "sim")]
+    pub(crate) fn trace(&mut self) -> &mut Vec<Entry> {
+        &mut self.output.entries
+    }
+
     pub fn metrics(&mut self) -> &mut Metrics {
         self.metrics
     }
@@ -98,7 +103,7 @@ impl Models {
     }
 
     pub(crate) fn handle(&mut self, now: Mono, input: &ModelInput, metrics: &mut Metrics) {
-        let time = self.start + (now - Mono::ZERO);
+        let time = now.after(self.start);
         for (index, it) in (0..).zip(&mut self.all) {
             let stage = &mut Stage { model: index, now, time, output: &mut self.output, metrics };
             match *input {

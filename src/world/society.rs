@@ -22,7 +22,6 @@ pub struct World {
     seed: Seed,
     /// Each with a key drawn from its name, so adding one leaves the others' draws alone.
     behaviours: Vec<(u64, Box<dyn Behaviour>)>,
-
     clients: Clients,
     courier: Courier,
     receiver: Receiver,
@@ -143,8 +142,7 @@ impl World {
                 self.take_turn(turn, port);
             }
             Waiter::Behaviour { behaviour, dice } => {
-                let answer =
-                    Answer { request, reply, sent: self.start + (intended - Mono::ZERO), attempts };
+                let answer = Answer { request, reply, sent: intended.after(self.start), attempts };
                 self.act(player, behaviour, dice, port, |behaviour, player| {
                     behaviour.answered(answer, player)
                 });

@@ -98,6 +98,10 @@ fn files_that_are_not_scenarios() {
     assert!(desk.run(&["run", "s.toml"]).exits(2).says("é: unknown key").err.len() < 5_000);
     std::fs::File::create(desk.path("s.toml")).unwrap().set_len(1 << 40).unwrap();
     desk.run(&["run", "s.toml"]).exits(2).says("over the limit of 64 MiB");
+    desk.write("s.toml", format!("a = {}", "[".repeat(2_000_000)));
+    desk.run(&["run", "s.toml"]).exits(2).says("nested over the limit of 80 deep");
+    desk.write("s.toml", "[]".repeat(12_600_000));
+    desk.run(&["run", "s.toml"]).exits(2).says("over the limit of 25000000 tokens");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 
 use liveops_sim::input::manifest::{Manifest, Reading};
+use liveops_sim::live::fetch::measure;
 use liveops_sim::time::Span;
 use liveops_sim::world::download::{Fault, Proof, Script, Stocked};
 use rustix::process::{Pid, Signal, kill_process};
@@ -161,14 +162,35 @@ fn a_written_manifest_fetches_the_same_folder_again() {
 
 #[test]
 fn each_kind_of_checksum_has_its_published_value() {
-    use liveops_sim::download::Algorithm::{Md5, Sha1, Sha256};
-    let of = |algorithm| {
-        liveops_sim::live::fetch::measure(&b"abc"[..], algorithm).unwrap().1.to_string()
-    };
-    assert_eq!(of(Md5), "md5=900150983cd24fb0d6963f7d28e17f72");
-    assert_eq!(of(Sha1), "sha-1=a9993e364706816aba3e25717850c26c9cd0d89d");
-    assert_eq!(
-        of(Sha256),
-        "sha-256=ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-    );
+    for published in [
+        "md5=900150983cd24fb0d6963f7d28e17f72",
+        "sha-1=a9993e364706816aba3e25717850c26c9cd0d89d",
+        "sha-224=23097d223405d8228642a477bda255b32aadbce4bda0b3f7e36c9da7",
+        "sha-256=ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+        "sha-384=cb00753f45a35e8bb5a03d699ac65007272c32ab0eded1631a8b605a43ff5bed8086072ba1e7cc2358baeca134c825a7",
+        "sha-512=ddaf35a193617abacc417349ae20413112e6fa4e89a97ea20a9eeee64b55d39a2192992a274fc1a836ba3c23a3feebbd454d4423643ce80e2a9ac94fa54ca49f",
+        "adler32=024d0127",
+    ] {
+        let algorithm = published.split('=').next().unwrap().parse().unwrap();
+        assert_eq!(measure(&b"abc"[..], algorithm).unwrap().1.to_string(), published);
+    }
+}
+
+#[test]
+fn each_kind_of_checksum_is_verified_to_its_last_digit_and_remembered() {
+    for algorithm in ["md5", "sha-1", "sha-224", "sha-256", "sha-384", "sha-512", "adler32"] {
+        let rig = Rig::new([bare("a")], Script::default());
+        let right =
+            measure(&rig.content("a")[..], algorithm.parse().unwrap()).unwrap().1.to_string();
+        let fetch = |checksum: &str| {
+            let list = format!("{}a\n checksum={checksum}", rig.roots[0]);
+            summary(&rig.command_for(&list).output().unwrap())
+        };
+        assert_eq!(fetch(&right)["fetched"], 1, "{algorithm}");
+        assert_eq!(fetch(&right)["unchanged"], 1, "{algorithm}");
+        if algorithm == "sha-512" {
+            let wrong = format!("{}{}", &right[..right.len() - 1], u8::from(right.ends_with('0')));
+            assert_eq!(fetch(&wrong)["failed"][0]["name"], "a");
+        }
+    }
 }

@@ -66,11 +66,11 @@ impl Calendar {
             occurrence.plan(shared);
             track.occurrences.push_back(occurrence);
         }
-        for track in self.tracks.values_mut() {
+        self.tracks.change(.., |track| {
             track.find_next(&self.shared);
             track.plan(&mut self.shared);
             track.index_in(&mut self.shared);
-        }
+        });
         Ok(())
     }
 
@@ -122,7 +122,8 @@ impl Calendar {
 
     pub(super) fn describe(&self, tx: &mut Tx<'_>) {
         tx.emit(ActivityEvent::Calendar { origin: self.shared.origin });
-        for (&activity, track) in &self.tracks {
+        for track in self.tracks.values() {
+            let activity = track.activity;
             let (row, marks) =
                 (track.row.as_ref().map(Row::definition), track.marks.clone().into());
             tx.emit(ActivityEvent::StoredRow { activity, row, marks });

@@ -77,11 +77,11 @@ impl Calendar {
 
     /// A hook may count from the merge even if its row's windows do not.
     fn replan_all(&mut self, tx: &mut Tx<'_>) {
-        for track in self.tracks.values_mut() {
+        self.tracks.change(.., |track| {
             track.resume_from(tx.now());
             track.find_next(&self.shared);
             track.save(&mut self.shared, tx);
-        }
+        });
         self.catch_up(usize::MAX, Why::MergeDateSet, tx);
     }
 

@@ -15,7 +15,7 @@ mod receipts;
 mod tables;
 mod track;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use self::agenda::Agenda;
 use self::chores::Retries;
@@ -24,6 +24,7 @@ use self::receipts::Receipts;
 use self::track::Track;
 use super::{ActivityCall, ActivityId, ActivityRefusal, OccurrenceId, Rows, Rules};
 use crate::events::activity::{Origin, Why};
+use crate::lookup::Ordered;
 use crate::machine::{Outcome, Part, RecordError, Stored, Tx};
 use crate::time::{Mono, Time};
 
@@ -53,7 +54,7 @@ const STEPS_PER_REQUEST_MAX: usize = 4_096;
 pub struct Calendar {
     /// The table of the first boot. Later boots follow what is stored.
     table: Rows,
-    tracks: BTreeMap<ActivityId, Track>,
+    tracks: Ordered<ActivityId, Track>,
     receipts: Receipts,
     shared: Shared,
 }
@@ -85,7 +86,7 @@ impl Calendar {
             clearing: BTreeSet::new(),
             next_serial: 0,
         };
-        Calendar { table, tracks: BTreeMap::new(), receipts: Receipts::default(), shared }
+        Calendar { table, tracks: Ordered::new(), receipts: Receipts::default(), shared }
     }
 
     /// Runs up to `limit` overdue steps, and says whether that was all of them.
@@ -99,7 +100,7 @@ impl Calendar {
     }
 
     fn track_mut(&mut self, activity: ActivityId) -> (&mut Track, &mut Shared) {
-        (self.tracks.entry(activity).or_insert_with(|| Track::new(activity)), &mut self.shared)
+        (self.tracks.get_or_add(activity, || Track::new(activity)), &mut self.shared)
     }
 }
 

@@ -97,7 +97,7 @@ impl Calendar {
         let progress =
             open.try_action(player, profile, action, tx.now(), &shared.rules.dates.zone)?;
         let (occurrence, amount, score) = (open.life.occurrence, action.amount(), progress.score);
-        open.count(player, (fingerprint, 0), progress, tx);
+        open.count(player, fingerprint, 0, progress, tx);
         tx.emit(ActivityEvent::Acted {
             activity,
             occurrence,
@@ -137,7 +137,7 @@ impl Calendar {
                 match found.try_action(player, profile, action, now, zone) {
                     Ok(progress) => {
                         let (occurrence, score) = (found.life.occurrence, progress.score);
-                        found.count(player, (fingerprint, terms), progress, tx);
+                        found.count(player, fingerprint, terms, progress, tx);
                         events.push(ActivityEvent::Recharged {
                             activity,
                             occurrence,
@@ -238,7 +238,8 @@ impl Occurrence {
     fn count(
         &mut self,
         player: PlayerId,
-        (fingerprint, terms): (u64, u64),
+        fingerprint: u64,
+        terms: u64,
         progress: Progress,
         tx: &mut Tx<'_>,
     ) {

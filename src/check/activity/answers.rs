@@ -168,7 +168,7 @@ impl Calendar {
 
     fn lists(&self, after: Option<ActivityId>, told: &[Listing], more: bool) -> bool {
         let ids = (after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
-        let mut open = self.activities.range(ids).filter_map(|(_, activity)| activity.open());
+        let mut open = self.activities.within(ids).filter_map(Activity::open);
         let shows = |listing: &Listing, Run { life, terms, .. }: &Run| {
             (listing.activity, listing.occurrence, listing.end)
                 == (life.activity, life.occurrence, life.window.end)

@@ -29,10 +29,10 @@ impl Calendar {
     /// An edit comes after any overdue step.
     fn before_edit(&mut self, edit: &Edit, court: &mut Court<'_>) {
         let bound = edit.activity().map_or(Bound::Unbounded, Bound::Included);
-        for (_, activity) in self.activities.range_mut((bound, bound)) {
+        self.activities.change((bound, bound), |activity| {
             activity.done_by(court.now, EDITS, court);
             court.mark_if(activity.is_near_edge(court.now), EDIT_AT_EDGE);
-        }
+        });
     }
 
     pub(super) fn edit_accepted(
@@ -75,16 +75,17 @@ impl Calendar {
         if merged.is_some() {
             court.verdicts.mark(MERGED);
             self.dates.merged = merged;
-            for activity in self.activities.values_mut() {
+            self.activities.change(.., |activity| {
                 activity.start_afresh(court.now, &self.dates);
                 activity.changed_at = court.at;
-            }
+            });
         }
     }
 
     pub(super) fn edit_refused(
         &mut self,
-        (named, edit): (Option<ActivityId>, &Edit),
+        named: Option<ActivityId>,
+        edit: &Edit,
         confirm_end: bool,
         refusal: &ActivityRefusal,
         court: &mut Court<'_>,

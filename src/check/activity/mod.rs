@@ -32,7 +32,7 @@ use super::calm::Calm;
 use super::{Check, End, Invariant, Strands, Verdicts};
 use crate::events::activity::{ActivityId, Change, OccurrenceId, Scoring, Why, Window};
 use crate::events::{ActivityEvent, Entry, Event, PlayerEvent, PlayerId, ServerEvent, Text};
-use crate::lookup::Lookup;
+use crate::lookup::{Lookup, Ordered};
 use crate::schedule::{Chain, Dates};
 use crate::time::Time;
 
@@ -64,7 +64,7 @@ pub struct ActivityCheck {
 struct Calendar {
     chain: Chain,
     dates: Dates,
-    activities: BTreeMap<ActivityId, Activity>,
+    activities: Ordered<ActivityId, Activity>,
     /// Those that have, or had, a row that counts recharges.
     recharging: BTreeSet<ActivityId>,
     /// Each player's level, with the true time since which the server has had it.
@@ -93,7 +93,7 @@ impl ActivityCheck {
         let calendar = Calendar {
             chain,
             dates: dates.clone(),
-            activities: BTreeMap::new(),
+            activities: Ordered::new(),
             recharging: BTreeSet::new(),
             levels: Lookup::default(),
             failing: BTreeMap::new(),
@@ -180,9 +180,9 @@ impl Check for ActivityCheck {
         }
         let horizon = end.clock - BOUND;
         if end.had_time(horizon, BOUND) {
-            for activity in calendar.activities.values_mut() {
+            calendar.activities.change(.., |activity| {
                 activity.done_by(horizon, COMPLETES, &mut court);
-            }
+            });
             calendar.require_retries(&mut court);
         }
     }
@@ -191,8 +191,7 @@ impl Check for ActivityCheck {
 impl Calendar {
     /// An activity that is about to change.
     fn activity(&mut self, id: ActivityId, court: &Court<'_>) -> &mut Activity {
-        let activity =
-            self.activities.entry(id).or_insert_with(|| Activity { id, ..Activity::default() });
+        let activity = self.activities.get_or_add(id, || Activity { id, ..Activity::default() });
         (self.changed_at, activity.changed_at) = (court.at, court.at);
         activity
     }
@@ -243,13 +242,13 @@ impl Calendar {
             }
             Edited { change, ref definition } => self.edited(change, definition.as_deref(), court),
             EditRefused { activity, ref edit, confirm_end, ref refusal, .. } => {
-                self.edit_refused((activity, edit), confirm_end, refusal, court);
+                self.edit_refused(activity, edit, confirm_end, refusal, court);
             }
             Acted { activity, occurrence, player, ref key, amount, score } => {
                 self.acted(Seat { activity, occurrence, player }, key, amount, score, court);
             }
             OrderReceived { player, ref order, amount, paid, counted } => {
-                self.order_received((player, order), amount, paid, counted, court);
+                self.order_received(player, order, amount, paid, counted, court);
             }
             Recharged { activity, occurrence, player, score } => {
                 self.recharged(Seat { activity, occurrence, player }, score, court);
@@ -261,7 +260,7 @@ impl Calendar {
                 self.paid(Seat { activity, occurrence, player }, reward, mailed, court);
             }
             HandlerFailed { activity, occurrence, ref step, attempt, gave_up, .. } => {
-                self.handler_failed((activity, occurrence), (step, attempt, gave_up), court);
+                self.handler_failed((activity, occurrence), step, attempt, gave_up, court);
             }
             HandlerRecovered { activity, occurrence } => {
                 self.handler_recovered((activity, occurrence), court)

@@ -143,7 +143,8 @@ impl Calendar {
 
     pub(super) fn order_received(
         &mut self,
-        (player, id): (PlayerId, &Text),
+        player: PlayerId,
+        id: &Text,
         amount: u64,
         paid: Time,
         left: u32,

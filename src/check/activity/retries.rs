@@ -37,7 +37,9 @@ impl Calendar {
     pub(super) fn handler_failed(
         &mut self,
         owner: Owner,
-        (step, attempt, gave_up): (&str, u32, bool),
+        step: &str,
+        attempt: u32,
+        gave_up: bool,
         court: &mut Court<'_>,
     ) {
         let (id, is_hook, before) =

@@ -137,6 +137,10 @@ impl Check for BattleCheck {
         Strands::Game
     }
 
+    fn heeds(&self, event: &Event) -> bool {
+        matches!(event, Event::Championship(_) | Event::Player(_))
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         match &entry.event {
             _ if self.reshuffled => {}

@@ -257,6 +257,10 @@ impl Check for ChampionshipCheck {
         Strands::Game
     }
 
+    fn heeds(&self, event: &Event) -> bool {
+        !matches!(event, Event::Activity(_))
+    }
+
     fn observe(&mut self, entry: &Entry, verdicts: &mut Verdicts) {
         let (event, now) = (&entry.event, entry.clock.unwrap_or(entry.at));
         let court = &mut Court { verdicts, event, now, retold: self.in_baseline };

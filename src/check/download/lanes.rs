@@ -10,7 +10,7 @@ use crate::time::Time;
 #[derive(Debug, Default)]
 pub(super) struct Lanes {
     /// Waiters of fresh assets, with their item, in lines of one lane and priority.
-    fresh: BTreeMap<(u8, u8, u64), (usize, Time)>,
+    fresh: BTreeMap<Spot, (usize, Time)>,
     running: [u32; 3],
     /// The last time at which each lane was seen to be full.
     full_until: [Option<Time>; 3],
@@ -24,12 +24,25 @@ struct Standing {
     priority_asked: u8,
 }
 
-fn line(waiter: &Waiter) -> (u8, u8, u64) {
-    let priority = if waiter.lane == Lane::Serial { waiter.priority as u8 } else { 0 };
-    (waiter.lane as u8, priority, waiter.number)
+/// A lane, a priority and a request's number, in one word that orders by them in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Spot(u64);
+
+impl Spot {
+    const NUMBER_MAX: u64 = (1 << 48) - 1;
+
+    fn new(lane: Lane, priority: u8, number: u64) -> Spot {
+        Spot((lane as u64) << 56 | u64::from(priority) << 48 | number)
+    }
 }
 
-fn standing((_, priority_asked, number): (u8, u8, u64), asked: Time, case: &Case) -> Standing {
+fn line(waiter: &Waiter) -> Spot {
+    let priority = if waiter.lane == Lane::Serial { waiter.priority as u8 } else { 0 };
+    Spot::new(waiter.lane, priority, waiter.number)
+}
+
+fn standing(spot: Spot, asked: Time, case: &Case) -> Standing {
+    let (priority_asked, number) = ((spot.0 >> 48) as u8, spot.0 & Spot::NUMBER_MAX);
     let mut priority_now = priority_asked;
     let mut next_step = asked + case.limits.aging;
     while priority_now > 0 && next_step <= case.at {
@@ -133,8 +146,9 @@ impl Run {
     fn first_in(&self, lane: Lane, case: &Case<'_>) -> Option<Standing> {
         let lines = if lane == Lane::Serial { Priority::ALL.len() as u8 } else { 1 };
         let first_of = |priority| {
-            let line = (lane as u8, priority, 0)..=(lane as u8, priority, u64::MAX);
-            let (key, &(index, asked)) = self.lanes.fresh.range(line).next()?;
+            let first = self.lanes.fresh.range(Spot::new(lane, priority, 0)..).next();
+            let last = Spot::new(lane, priority, Spot::NUMBER_MAX);
+            let (key, &(index, asked)) = first.filter(|(spot, _)| **spot <= last)?;
             let item = &self.items[index];
             let free = item.usable_origins().any(|origin| !self.origins[origin].may_be_shut());
             (free && !item.finished).then(|| standing(*key, asked, case))

@@ -103,7 +103,7 @@ impl DownloadCheck {
         }
         let (Some(limits), Some((player, asset))) = (&self.limits, subject(event)) else { return };
         let case = &mut Case { at: entry.at, player, limits, verdicts };
-        let run = self.runs.entry(player).or_default();
+        let run = self.runs.entry(player).or_insert_with(Run::roomy);
         let item = asset.and_then(|asset| run.find(asset));
         match (event, item) {
             (E::Found { asset, listing, file, partial, partial_sound, .. }, None) => {

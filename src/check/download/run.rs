@@ -10,7 +10,7 @@ use crate::events::download::{
     BatchId, BatchProgress, FileState, Lane, Limits, Listing, Priority, RequestId,
 };
 use crate::events::{PlayerId, Text};
-use crate::lookup::Lookup;
+use crate::lookup::{FEW, Lookup, roomy};
 use crate::time::Time;
 
 /// The event being judged, and where verdicts go.
@@ -124,6 +124,10 @@ pub(super) struct Run {
 }
 
 impl Run {
+    pub fn roomy() -> Box<Run> {
+        Box::new(Run { names: roomy(), items: Vec::with_capacity(FEW), ..Run::default() })
+    }
+
     pub fn find(&self, name: &Text) -> Option<usize> {
         self.names.get(name).copied()
     }

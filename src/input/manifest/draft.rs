@@ -184,14 +184,9 @@ pub(super) fn urls_under(base_urls: &[Url], name: &str) -> Vec<Url> {
 /// Reads `TYPE=DIGEST`.
 pub(super) fn checksum(text: &str) -> Result<Checksum, Problem> {
     let (kind, digest) = text.split_once('=').unwrap_or_default();
-    let algorithm = match kind.trim().to_ascii_lowercase().as_str() {
-        "sha-256" | "sha256" => Algorithm::Sha256,
-        "sha-1" | "sha1" => Algorithm::Sha1,
-        "md5" => Algorithm::Md5,
-        _ => {
-            let problem = mistake("the type of the checksum is missing or not supported");
-            return Err(problem.help("write sha-256=HEX, sha-1=HEX or md5=HEX"));
-        }
-    };
+    let algorithm: Algorithm = kind.trim().parse().map_err(|_| {
+        mistake("the type of the checksum is missing or not supported")
+            .help("write TYPE=HEX, with sha-256, sha-1, sha-224, sha-384, sha-512, md5 or adler32")
+    })?;
     Checksum::from_hex(algorithm, digest.trim()).map_err(mistake)
 }

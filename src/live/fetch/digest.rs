@@ -12,6 +12,10 @@ pub(super) enum Hasher {
     Sha256(sha2::Sha256),
     Sha1(sha1::Sha1),
     Md5(md5::Md5),
+    Sha224(sha2::Sha224),
+    Sha384(sha2::Sha384),
+    Sha512(sha2::Sha512),
+    Adler32(adler2::Adler32),
 }
 
 impl Hasher {
@@ -20,6 +24,10 @@ impl Hasher {
             Algorithm::Sha256 => Hasher::Sha256(Digest::new()),
             Algorithm::Sha1 => Hasher::Sha1(Digest::new()),
             Algorithm::Md5 => Hasher::Md5(Digest::new()),
+            Algorithm::Sha224 => Hasher::Sha224(Digest::new()),
+            Algorithm::Sha384 => Hasher::Sha384(Digest::new()),
+            Algorithm::Sha512 => Hasher::Sha512(Digest::new()),
+            Algorithm::Adler32 => Hasher::Adler32(adler2::Adler32::new()),
         }
     }
 
@@ -28,6 +36,10 @@ impl Hasher {
             Hasher::Sha256(hasher) => hasher.update(bytes),
             Hasher::Sha1(hasher) => hasher.update(bytes),
             Hasher::Md5(hasher) => hasher.update(bytes),
+            Hasher::Sha224(hasher) => hasher.update(bytes),
+            Hasher::Sha384(hasher) => hasher.update(bytes),
+            Hasher::Sha512(hasher) => hasher.update(bytes),
+            Hasher::Adler32(hasher) => hasher.write_slice(bytes),
         }
     }
 
@@ -36,6 +48,10 @@ impl Hasher {
             Hasher::Sha256(hasher) => Checksum::Sha256(hasher.finalize().into()),
             Hasher::Sha1(hasher) => Checksum::Sha1(hasher.finalize().into()),
             Hasher::Md5(hasher) => Checksum::Md5(hasher.finalize().into()),
+            Hasher::Sha224(hasher) => Checksum::Sha224(hasher.finalize().into()),
+            Hasher::Sha384(hasher) => Checksum::Sha384(hasher.finalize().into()),
+            Hasher::Sha512(hasher) => Checksum::Sha512(hasher.finalize().into()),
+            Hasher::Adler32(hasher) => Checksum::Adler32(hasher.checksum().to_be_bytes()),
         }
     }
 }

@@ -133,7 +133,7 @@ impl LoadTest<'_> {
             end: End {
                 at: scenario.end,
                 clock: scenario.end - slack,
-                calm_since: scenario.start + (calm_since - Mono::ZERO) + slack,
+                calm_since: calm_since.after(scenario.start) + slack,
             },
             kept_up: lag <= LAG_MAX,
             findings,

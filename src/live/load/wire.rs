@@ -56,7 +56,7 @@ impl Wire {
     }
 
     pub fn time(&self) -> Time {
-        self.start + (self.now - Mono::ZERO)
+        self.now.after(self.start)
     }
 
     pub fn after(&self, span: Span) -> Mono {

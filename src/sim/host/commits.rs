@@ -33,9 +33,7 @@ impl Host {
             if let Some((journal, batch)) = self.journal.as_mut().zip(batch) {
                 journal.append(batch);
             }
-            for (clock, event) in commit.events.drain(..) {
-                around.timeline.record(Some(clock), event);
-            }
+            around.timeline.record_all(&mut commit.events);
         }
         process.server.reuse(commit);
         if failure.is_some() {

@@ -10,7 +10,6 @@ mod faults;
 use std::collections::VecDeque;
 
 use self::costs::{Costs, Workers};
-
 use super::journal::{Journal, Running};
 use super::timeline::{Happening, HostEvent, SERVER, Timeline};
 use crate::events::Text;
@@ -171,6 +170,7 @@ impl Host {
         }
     }
 
+    #[inline(always)]
     fn schedule(&self, at: Mono, event: HostEvent, timeline: &mut Timeline) {
         timeline.kernel.schedule(at, SERVER, Happening::Host { epoch: self.epoch, event });
     }

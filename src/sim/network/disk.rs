@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::download::{AssetId, Checksum, Found, Partial, Place, Record};
 use crate::events::download::FileState;
-use crate::lookup::{Lookup, sorted};
+use crate::lookup::{ByNumber, sorted};
 use crate::random::{Dice, Random, Seed};
 use crate::world::download::{Content, Hosted};
 
@@ -46,8 +46,8 @@ pub(super) struct Write {
 
 #[derive(Debug, Default)]
 pub(super) struct Disk {
-    finished: Lookup<AssetId, Finished>,
-    partial: Lookup<AssetId, (Bytes, Note)>,
+    finished: ByNumber<AssetId, Finished>,
+    partial: ByNumber<AssetId, (Bytes, Note)>,
 }
 
 /// Stands in for a real hash of the file.

@@ -6,8 +6,8 @@
 //! pass over the groups in use, of which there are a few dozen however many flows there are.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
+use dary_heap::QuaternaryHeap;
 use smallvec::SmallVec;
 
 use crate::download::TransferId;
@@ -52,8 +52,8 @@ struct Group {
     rate: f64,
     clock: f64,
     flows: u32,
-    /// A mark's bits, which order as it does, with the flow and its stamp.
-    marks: BinaryHeap<Reverse<(u64, u32, u32)>>,
+    /// A mark's bits, which order as it does, with the flow and its stamp. Four fill a cache line.
+    marks: QuaternaryHeap<Reverse<(u64, u32, u32)>>,
 }
 
 #[derive(Debug, Default)]
@@ -156,7 +156,7 @@ impl Flows {
 
     fn join(&mut self, id: FlowId, source: Source, cap: u64, left: f64) {
         let index = *self.group_of.entry((source, cap)).or_insert_with(|| {
-            let (cap, marks) = (cap as f64, BinaryHeap::new());
+            let (cap, marks) = (cap as f64, QuaternaryHeap::new());
             self.groups.push(Group { source, cap, rate: 0.0, clock: 0.0, flows: 0, marks });
             self.groups.len() - 1
         });

@@ -56,6 +56,25 @@ struct Device {
     interrupted: Option<Rc<Wishes>>,
 }
 
+impl Device {
+    /// Lets its run, if there is one, act; then sets its next timer or closes it.
+    fn drive(
+        &mut self,
+        shared: &mut Shared,
+        outside: &mut dyn Outside,
+        act: impl FnOnce(&mut Driver),
+    ) {
+        let Some(run) = &mut self.run else { return };
+        let now = outside.now();
+        shared.advance(now.mono, outside);
+        let mut driver = Driver { run, disk: &mut self.disk, shared, outside, now };
+        act(&mut driver);
+        if !driver.carry_on() {
+            self.run = None;
+        }
+    }
+}
+
 impl Network {
     pub fn new(
         section: DownloadsSection,
@@ -88,22 +107,27 @@ impl Network {
         true
     }
 
-    /// Lets the player's run, if there is one, act; then sets its next timer or closes it.
     fn drive(
         &mut self,
         player: PlayerId,
         outside: &mut dyn Outside,
         act: impl FnOnce(&mut Driver),
     ) {
-        let Some(device) = self.devices.get_mut(&player) else { return };
-        let Some(run) = &mut device.run else { return };
-        let now = outside.now();
-        self.shared.advance(now.mono, outside);
-        let mut driver =
-            Driver { run, disk: &mut device.disk, shared: &mut self.shared, outside, now };
-        act(&mut driver);
-        if !driver.carry_on() {
-            device.run = None;
+        if let Some(device) = self.devices.get_mut(&player) {
+            device.drive(&mut self.shared, outside, act);
+        }
+    }
+
+    /// The same for the run that set a timer.
+    fn drive_run(
+        &mut self,
+        timer: Timer,
+        outside: &mut dyn Outside,
+        act: impl FnOnce(&mut Driver),
+    ) {
+        if let Some(device) = self.devices.get_mut(&timer.player).filter(|it| it.runs == timer.run)
+        {
+            device.drive(&mut self.shared, outside, act);
         }
     }
 
@@ -130,17 +154,19 @@ impl Network {
                     self.open(player, Some(wishes), luck, outside);
                 }
             }
-            _ if self.device(player).runs != timer.run => {}
+            Alarm::Crash if self.device(player).runs != timer.run => {}
             Alarm::Crash => {
                 if let Some(wishes) = self.crash(player, outside) {
                     self.device(player).interrupted = Some(wishes);
                     outside.set(now + REOPEN_AFTER, Timer { alarm: Alarm::Reopen, ..timer });
                 }
             }
-            Alarm::Run => self.drive(player, outside, |driver| driver.wake()),
-            Alarm::Response => self.drive(player, outside, |driver| driver.respond(timer.number)),
-            Alarm::Aborted => self.drive(player, outside, |driver| driver.aborted(timer.number)),
-            Alarm::Disk => self.drive(player, outside, |driver| driver.disk_done(timer.number)),
+            Alarm::Run => self.drive_run(timer, outside, |driver| driver.wake()),
+            Alarm::Response => {
+                self.drive_run(timer, outside, |driver| driver.respond(timer.number))
+            }
+            Alarm::Aborted => self.drive_run(timer, outside, |driver| driver.aborted(timer.number)),
+            Alarm::Disk => self.drive_run(timer, outside, |driver| driver.disk_done(timer.number)),
         }
         self.shared.watch_flows(outside);
     }

@@ -1,14 +1,19 @@
 //! What the network needs from whatever runs it, and the timers that it sets there.
 
-use crate::events::{DownloadEvent, Metrics, PlayerId};
+use crate::events::{DownloadEvent, Entry, Metrics, PlayerId};
 use crate::time::{Mono, Now};
 use crate::world::Stage;
 
 pub(super) trait Outside {
     fn now(&self) -> Now;
     fn set(&mut self, at: Mono, timer: Timer);
-    fn emit(&mut self, event: DownloadEvent);
+    fn trace(&mut self) -> &mut Vec<Entry>;
     fn metrics(&mut self) -> &mut Metrics;
+
+    fn emit(&mut self, event: DownloadEvent) {
+        let entry = Entry::outside(self.now().wall, event);
+        self.trace().push(entry);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::FromRepr)]
@@ -61,8 +66,8 @@ impl Outside for Stage<'_> {
         self.schedule(at, player.0, token);
     }
 
-    fn emit(&mut self, event: DownloadEvent) {
-        Stage::emit(self, event);
+    fn trace(&mut self) -> &mut Vec<Entry> {
+        Stage::trace(self)
     }
 
     fn metrics(&mut self) -> &mut Metrics {

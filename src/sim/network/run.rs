@@ -9,14 +9,13 @@ use super::Client;
 use super::disk::Disk;
 use super::flows::Link;
 use super::link::Profile;
-
 use super::outside::{Alarm, Outside, Timer};
 use super::shared::{Edition, Shared};
 use super::storing::DiskOperation;
 use super::transfer::Transfer;
 use crate::download::{Ask, AssetId, BatchId, Effect, Input, Lane, Outcome, RequestId};
-use crate::events::{DownloadEvent, PlayerId, Text};
-use crate::lookup::{Lookup, LookupSet, sorted};
+use crate::events::{DownloadEvent, Entry, PlayerId, Text};
+use crate::lookup::{ByNumber, FEW, Numbers, roomy, sorted};
 use crate::random::{Dice, Random, Seed};
 use crate::time::{Mono, Now, Span};
 use crate::world::download::{FAMILY, Storm, histogram};
@@ -33,11 +32,11 @@ pub(super) struct Run {
     wished: usize,
     /// When the player's patience ends; `None` once it has.
     leaves: Option<Mono>,
-    waiting: Lookup<RequestId, Waiting>,
+    waiting: ByNumber<RequestId, Waiting>,
     /// The assets whose files the client has been told about.
-    pub looked_up: LookupSet<AssetId>,
+    pub looked_up: Numbers<AssetId>,
     pub transfers: Vec<Transfer>,
-    pub disk_operations: Lookup<u32, DiskOperation>,
+    pub disk_operations: ByNumber<u32, DiskOperation>,
     pub disk_operations_begun: u32,
     pub profile: Profile,
     pub edge: u16,
@@ -89,10 +88,10 @@ impl Run {
             wishes: wishes.unwrap_or_default(),
             wished: 0,
             leaves: Some(now + shared.section.patience),
-            waiting: Lookup::default(),
-            looked_up: LookupSet::default(),
+            waiting: roomy(),
+            looked_up: Numbers::with_capacity_and_hasher(FEW, Default::default()),
             transfers: Vec::new(),
-            disk_operations: Lookup::default(),
+            disk_operations: ByNumber::default(),
             disk_operations_begun: 0,
             profile: Profile::draw(shared.section.links, &mut traits),
             edge: traits.below(shared.section.edges.into()) as u16,
@@ -309,8 +308,12 @@ impl Driver<'_> {
         });
     }
 
+    /// The entry is built where it will stay. Copying what was just written stalls the processor.
+    #[inline(always)]
     pub fn emit(&mut self, asset: AssetId, event: impl FnOnce(PlayerId, Text) -> DownloadEvent) {
-        self.outside.emit(event(self.run.player, self.run.edition.stock.get(asset).name.clone()));
+        let name = self.run.edition.stock.get(asset).name.clone();
+        let entry = || Entry::outside(self.now.wall, event(self.run.player, name));
+        self.outside.trace().extend(std::iter::once_with(entry));
     }
 
     pub fn count(&mut self, series: &'static str, amount: u64) {

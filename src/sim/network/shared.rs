@@ -13,7 +13,7 @@ use super::outside::{Alarm, Outside, Timer};
 use crate::download::{AssetError, AssetId, Catalogue, Effect, Get, Record};
 use crate::events::download::Limits;
 use crate::input::downloads::DownloadsSection;
-use crate::lookup::Lookup;
+use crate::lookup::ByNumber;
 use crate::random::Seed;
 use crate::time::Mono;
 use crate::world::download::Weather;
@@ -33,7 +33,7 @@ pub(super) struct Edition {
 pub(super) struct Rehearsal {
     pub script: Script,
     pub requests: Vec<Get>,
-    pub attempts: Lookup<AssetId, u32>,
+    pub attempts: ByNumber<AssetId, u32>,
 }
 
 pub(super) struct Shared {
@@ -47,17 +47,10 @@ pub(super) struct Shared {
     pub rehearsal: Option<Rehearsal>,
     /// Spare lists, so that a step allocates nothing.
     pub effect_lists: Vec<Vec<Effect>>,
-    roots: Vec<Url>,
-    records: Lookup<AssetId, Vec<Rc<Record>>>,
+    records: ByNumber<AssetId, Vec<Rc<Record>>>,
     /// When the flows' earliest timer rings.
     flows_watched: Mono,
     meter: LoadMeter,
-}
-
-impl Edition {
-    fn new(stock: Stock, roots: &[Url]) -> Result<Rc<Edition>, AssetError> {
-        Ok(Rc::new(Edition { catalogue: Arc::new(stock.catalogue(roots, checksum)?), stock }))
-    }
 }
 
 impl Shared {
@@ -69,17 +62,17 @@ impl Shared {
     ) -> Result<Shared, AssetError> {
         let root = |site| format!("https://mirror-{site}.example/").parse().expect("it is a URL");
         let roots: Vec<Url> = (0..section.mirrors).map(root).collect();
+        let catalogue = Arc::new(stock.catalogue(&roots, checksum)?);
         let mut shared = Shared {
             section,
             seed,
             launcher,
-            edition: Edition::new(stock, &roots)?,
+            edition: Rc::new(Edition { stock, catalogue }),
             flows: Flows::default(),
             weather: Weather::default(),
             rehearsal: None,
             effect_lists: Vec::new(),
-            roots,
-            records: Lookup::default(),
+            records: ByNumber::default(),
             flows_watched: Mono::MAX,
             meter: LoadMeter::default(),
         };
@@ -108,7 +101,8 @@ impl Shared {
     pub fn patch(&mut self, share: f64, seed: Seed) -> Vec<AssetId> {
         let mut stock = self.edition.stock.clone();
         let changed = stock.patch(share, seed);
-        self.edition = Edition::new(stock, &self.roots).expect("a patch changes no name");
+        let catalogue = Arc::new(stock.revised(&self.edition.catalogue, &changed, checksum));
+        self.edition = Rc::new(Edition { stock, catalogue });
         changed
     }
 

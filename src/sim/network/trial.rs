@@ -54,15 +54,15 @@ struct Bench {
 
 impl Outside for Bench {
     fn now(&self) -> Now {
-        Now { wall: START + (self.now - Mono::ZERO), mono: self.now }
+        Now { wall: self.now.after(START), mono: self.now }
     }
 
     fn set(&mut self, at: Mono, timer: Timer) {
         self.timers.push(Reverse((at.max(self.now), timer)));
     }
 
-    fn emit(&mut self, event: DownloadEvent) {
-        self.trace.push(Entry::outside(self.now().wall, event));
+    fn trace(&mut self) -> &mut Vec<Entry> {
+        &mut self.trace
     }
 
     fn metrics(&mut self) -> &mut Metrics {

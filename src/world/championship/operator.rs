@@ -8,7 +8,6 @@ use crate::championship::{ChampionshipCall, SeasonId, Step, Timetable};
 use crate::events::championship::Dates;
 use crate::events::{Text, text};
 use crate::input::{Problem, Scenario};
-
 use crate::random::Random;
 use crate::time::{Span, Time};
 use crate::world::{Action, Draft, Rates, Setup};

@@ -107,12 +107,6 @@ impl Stock {
     ) -> Result<Catalogue, AssetError> {
         let mut catalogue = Catalogue::default();
         for (id, stocked) in (0..).map(AssetId).zip(&self.0) {
-            let asset = Asset {
-                name: stocked.name.clone(),
-                size: stocked.sized.then_some(stocked.size),
-                checksum: (stocked.proof == Proof::Checksum).then(|| checksum(self.hosted(id))),
-                tag: (stocked.proof == Proof::Tag).then(|| text!("{}", stocked.version)),
-            };
             let address = |site: u8| {
                 let mut url = roots[usize::from(site)].clone();
                 let mut path = url.path_segments_mut().expect("a root is an http address");
@@ -120,10 +114,36 @@ impl Stock {
                 drop(path);
                 url
             };
-            catalogue.add(asset, stocked.sites().map(address))?;
+            catalogue.add(self.listing(id, &checksum), stocked.sites().map(address))?;
         }
-        let versions: u64 = self.0.iter().map(|asset| u64::from(asset.version)).sum();
-        catalogue.version = Some(text!("{versions}"));
+        catalogue.version = Some(self.version());
         Ok(catalogue)
+    }
+
+    /// The manifest after a patch, from the one before it.
+    pub(crate) fn revised(
+        &self,
+        old: &Catalogue,
+        changed: &[AssetId],
+        checksum: impl Fn(Hosted) -> Checksum,
+    ) -> Catalogue {
+        let mut catalogue = old.clone();
+        changed.iter().for_each(|id| catalogue.revise(*id, self.listing(*id, &checksum)));
+        catalogue.version = Some(self.version());
+        catalogue
+    }
+
+    fn listing(&self, id: AssetId, checksum: impl Fn(Hosted) -> Checksum) -> Asset {
+        let stocked = self.get(id);
+        Asset {
+            name: stocked.name.clone(),
+            size: stocked.sized.then_some(stocked.size),
+            checksum: (stocked.proof == Proof::Checksum).then(|| checksum(self.hosted(id))),
+            tag: (stocked.proof == Proof::Tag).then(|| text!("{}", stocked.version)),
+        }
+    }
+
+    fn version(&self) -> Text {
+        text!("{}", self.0.iter().map(|asset| u64::from(asset.version)).sum::<u64>())
     }
 }
