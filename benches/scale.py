@@ -3,16 +3,21 @@
 
 Usage: benches/scale.py [WORD]...   (only the cases whose names hold every word)
 
-It runs target/release/liveops, or the program that the variable LIVEOPS names.
+It runs target/release/liveops, or the program that the variable LIVEOPS names, and gives the best of three runs.
+It needs GNU time, and nginx for `fetch`.
 """
 
 import json
 import os
+import shutil
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +25,9 @@ ROOT = Path(__file__).resolve().parent.parent
 LIVEOPS = os.environ.get("LIVEOPS", str(ROOT / "target/release/liveops"))
 WEEK = str(ROOT / "sims/launch-week.toml")
 ZONE = "Europe/Berlin"
+ROUNDS = 3
+# What a case has started, until the case is over.
+SERVERS = ExitStack()
 
 # Rows of these kinds take turns in a table.
 ROW_KINDS = [
@@ -35,6 +43,7 @@ class Case:
     name: str
     sizes: list[int]
     # Writes the input of one size into the current folder, and gives the command's arguments.
+    # The folder `out` is deleted before each run.
     prepare: Callable[[int], list[str]]
 
 
@@ -95,6 +104,59 @@ def two_reports(players: int) -> list[str]:
     return ["compare", "a/report.json", "b/report.json"]
 
 
+def origin(root: str) -> str:
+    """Serves a folder on loopback, and gives its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    temporary = "".join(f"{kind}_temp_path temp;" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
+    site = f"access_log off; keepalive_requests 1000000; server {{ listen 127.0.0.1:{port}; root {root}; }}"
+    Path("nginx.conf").write_text(f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary} {site} }}")
+    nginx = SERVERS.enter_context(subprocess.Popen(["nginx", "-e", "stderr", "-c", "nginx.conf", "-p", os.getcwd()]))
+    SERVERS.callback(nginx.terminate)
+    while nginx.poll() is None and not Path("nginx.pid").exists():
+        time.sleep(0.01)
+    return f"http://127.0.0.1:{port}/"
+
+
+def fetch(files: int, to: str) -> list[str]:
+    measure(["manifest", folder(files), "--url", origin("files"), "--out", "assets.json"])
+    return ["fetch", "assets.json", "--to", to]
+
+
+def fetch_again(files: int) -> list[str]:
+    measure(arguments := fetch(files, "kept"))
+    return arguments
+
+
+def serve(rows: int, database: str) -> list[str]:
+    return ["serve", of_rows(rows), "--db", database, "--listen", "127.0.0.1:0"]
+
+
+def serve_again(rows: int) -> list[str]:
+    measure(arguments := serve(rows, "kept.db"))
+    return arguments
+
+
+def load(players: int, out: str) -> list[str]:
+    """A day passes in ten seconds, so it is the CPU time that grows."""
+    return ["load", scenario(4, 1, f'players.count = {players}\nload.lasts = "10s"'), "--set=faults.profile=none", "--out", out]
+
+
+def journal(players: int) -> list[str]:
+    measure(load(players, "kept"))
+    return ["replay", "kept/server.db"]
+
+
+def incident(players: int) -> list[str]:
+    return ["replay", WEEK, "--set=seed=2", f"--set=players.count={players}"]
+
+
+def shards(count: int) -> list[str]:
+    for shard in range(count):
+        measure(["sweep", of_days(2), f"--seeds=0..{count}", f"--shard={shard}/{count}", f"--out=shard-{shard}"])
+    return ["merge", *(f"shard-{shard}" for shard in range(count))]
+
+
 ROWS, DAYS, ASSETS = [1, 1_000, 10_000, 100_000], [1, 36, 365, 3_650], [1, 2_000, 20_000, 200_000]
 PLAYERS = [10, 100, 1_000, 10_000, 100_000]
 TRACE = ["--trace", "trace.jsonl"]
@@ -113,19 +175,39 @@ CASES = [
     Case("next, lines", ROWS, questions),
     Case("sweep, seeds", [1, 10, 100], lambda seeds: ["sweep", str(ROOT / "sims/hunt.toml"), f"--seeds=0..{seeds}", "--jobs=1"]),
     Case("compare, players", [10, 10_000], two_reports),
+    Case("replay of a scenario, players", PLAYERS[:-1], incident),
+    Case("replay of a journal, players", PLAYERS[:-1], journal),
+    Case("merge, shards", [1, 10, 100], shards),
+    Case("fetch, assets", ASSETS, lambda files: fetch(files, "out")),
+    Case("fetch with nothing new, assets", ASSETS, fetch_again),
+    Case("serve, first start and stop, rows", ROWS, lambda rows: serve(rows, "out/server.db")),
+    Case("serve, restart and stop, rows", ROWS, serve_again),
+    Case("load, players", PLAYERS[:-1], lambda players: load(players, "out")),
+    Case("init", [1], lambda _: ["init", "out"]),
+    Case("schema", [1], lambda _: ["schema"]),
+    Case("completions", [1], lambda _: ["completions", "bash"]),
 ]
 
 
 def measure(arguments: list[str]) -> tuple[float, float, float]:
     """Real and CPU seconds, and peak MiB. GNU time takes the last: a child of ours would start at our size."""
     Path("stdin").touch()
+    shutil.rmtree("out", ignore_errors=True)
+    Path("out").mkdir()
+    # Otherwise the run would share the machine with the writing of its input.
+    os.sync()
+    is_server = arguments[0] == "serve"
+    command = ["/usr/bin/time", "--format=%U %S %M", "--output=usage", LIVEOPS, *arguments]
     began = time.perf_counter()
-    with open("stdin") as stdin:
-        command = ["/usr/bin/time", "--format=%U %S %M", "--output=usage", LIVEOPS, *arguments]
-        ran = subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with open("stdin") as stdin, open("stderr", "w") as stderr:
+        stdout = subprocess.PIPE if is_server else subprocess.DEVNULL
+        with subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=is_server) as run:
+            # A server is stopped once it says that it listens. GNU time ignores the signal.
+            if run.stdout and run.stdout.readline():
+                os.killpg(run.pid, signal.SIGINT)
     seconds = time.perf_counter() - began
-    if ran.returncode:
-        sys.exit(f"liveops {' '.join(arguments)} gave {ran.returncode}:\n{ran.stderr}")
+    if run.returncode:
+        sys.exit(f"liveops {' '.join(arguments)} gave {run.returncode}:\n{Path('stderr').read_text()}")
     user, system, kib = map(float, Path("usage").read_text().split())
     return seconds, user + system, kib / 1024
 
@@ -135,9 +217,10 @@ def main(words: list[str]) -> None:
     for case in CASES:
         before = None
         for size in case.sizes if all(word in case.name for word in words) else []:
-            with tempfile.TemporaryDirectory() as scratch:
+            with tempfile.TemporaryDirectory() as scratch, SERVERS:
                 os.chdir(scratch)
-                seconds, cpu, mib = measure(case.prepare(size))
+                arguments = case.prepare(size)
+                seconds, cpu, mib = min(measure(arguments) for _ in range(ROUNDS))
             growth = f"{seconds / before[0]:.1f} time, {mib / before[1]:.1f} memory" if before else ""
             print(f"| {case.name} | {size:,} | {seconds:.3f} | {cpu:.2f} | {mib:.0f} | {growth} |", flush=True)
             before = seconds, mib

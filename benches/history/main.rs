@@ -3,6 +3,7 @@
 mod activity;
 mod championship;
 mod download;
+mod library;
 mod schedule;
 
 criterion::criterion_group!(
@@ -10,6 +11,7 @@ criterion::criterion_group!(
     schedule::benches,
     activity::benches,
     championship::benches,
-    download::benches
+    download::benches,
+    library::benches
 );
 criterion::criterion_main!(history);
