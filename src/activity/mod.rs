@@ -26,6 +26,7 @@ pub use self::row::Row;
 pub(crate) use self::rules::ROWS_MAX;
 pub use self::rules::{Rows, Rules};
 pub use self::step::Step;
+pub(crate) use self::timing::Trials;
 pub use crate::events::activity::{
     ActivityCall, ActivityId, ActivityRefusal, ActivityReply, BadCell, Change, Edit, Effect,
     Listing, Missed, OccurrenceId, Phase, Progress, RowChange, RowSpec, Scoring, Tally, View,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::timing::{TRIAL_START, Timing};
+use super::timing::{Flaw, TRIAL_START, Timing, Trials};
 use super::{ActivityId, BadCell, Handler, Hook, Reward, RowSpec, Rules, TICK, Window, cells};
 use crate::events::activity::Definition;
 use crate::schedule::{Dates, Relative, Role, Schedule};
@@ -55,8 +55,17 @@ impl Complaints {
 impl Row {
     /// Reads a row, or gives all of its bad cells.
     pub fn compile(spec: &RowSpec, rules: &Rules) -> Result<Row, Vec<BadCell>> {
+        Row::compile_among(spec, rules, &mut Trials::default())
+    }
+
+    /// The same for one of a table's rows, which all have these `rules`.
+    pub(crate) fn compile_among(
+        spec: &RowSpec,
+        rules: &Rules,
+        trials: &mut Trials,
+    ) -> Result<Row, Vec<BadCell>> {
         within_limits(spec)?;
-        Row::read(spec, rules, Some(&rules.dates))
+        Row::read(spec, rules, Some(trials))
     }
 
     /// Reads a row that was accepted once. It stays so, whatever the server's dates are now.
@@ -64,22 +73,31 @@ impl Row {
         Row::read(spec, rules, None)
     }
 
-    fn read(spec: &RowSpec, rules: &Rules, trial: Option<&Dates>) -> Result<Row, Vec<BadCell>> {
+    fn read(
+        spec: &RowSpec,
+        rules: &Rules,
+        trials: Option<&mut Trials>,
+    ) -> Result<Row, Vec<BadCell>> {
         let mut bad = Complaints(Vec::new());
         let handler = bad.note("type", rules.handlers.find(&spec.kind));
         let handler = handler.unwrap_or_else(|| rules.handlers.generic());
         let start = bad.note("start", rules.chain.compile(&spec.start, Role::Start));
         let end = bad.note("end", rules.chain.compile(&spec.end, Role::End));
-        let timing = start.zip(end).map(|(start, end)| Timing { start, end });
+        let mut timing = start.zip(end).map(|(start, end)| Timing { start, end });
         let hooks = bad.note("cron", cells::hooks(&spec.cron, &rules.chain, &*handler));
-        if let Some((timing, dates)) = timing.as_ref().zip(trial) {
-            let flaw = timing.flaw(dates).or_else(|| long_lead(timing, hooks.as_ref()?, dates));
+        let is_new = trials.is_some();
+        if let Some((timing, trials)) = timing.as_mut().zip(trials) {
+            let flaw;
+            (*timing, flaw) = trials.of(spec, timing.clone(), &rules.dates);
+            let flaw = flaw.or_else(|| long_lead(timing, hooks.as_ref()?, &rules.dates));
             bad.0.extend(flaw.map(|(column, cause)| BadCell::new(column, cause)));
         }
         let rewards = bad.note("rewards", cells::rewards(&spec.rewards));
         let min_level = bad.note("min_level", cells::min_level(&spec.min_level));
         let keep = bad.note("keep", cells::keep(&spec.keep));
-        bad.0.extend(trial.map(|_| handler.check(spec)).unwrap_or_default());
+        if is_new {
+            bad.0.extend(handler.check(spec));
+        }
         match (timing, hooks, rewards, min_level, keep) {
             (Some(timing), Some(hooks), Some(rewards), Some(min_level), Some(keep))
                 if bad.0.is_empty() =>
@@ -203,7 +221,7 @@ fn within_limits(spec: &RowSpec) -> Result<(), Vec<BadCell>> {
 }
 
 /// The calendar remembers a hook for each window that it has fired ahead of, so leads are bounded.
-fn long_lead(timing: &Timing, hooks: &[Hook], dates: &Dates) -> Option<(&'static str, String)> {
+fn long_lead(timing: &Timing, hooks: &[Hook], dates: &Dates) -> Option<Flaw> {
     let leads = |offset: Relative| offset.from(TRIAL_START, &dates.zone) < TRIAL_START;
     hooks.iter().find(|hook| hook.when.relative().is_some_and(leads))?;
     let mut starts = timing.start.fires(TRIAL_START, dates);

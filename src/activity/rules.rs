@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{ActivityId, ActivityRefusal, Handlers, Row, RowSpec};
+use super::{ActivityId, ActivityRefusal, Handlers, Row, RowSpec, Trials};
 use crate::schedule::{Chain, Dates};
 use crate::time::Zone;
 
@@ -28,9 +28,9 @@ impl Rules {
         if specs.len() > ROWS_MAX {
             return Err(ActivityRefusal::TooManyRows { rows_max: ROWS_MAX });
         }
-        let mut rows = BTreeMap::new();
+        let (mut rows, mut trials) = (BTreeMap::new(), Trials::default());
         for spec in specs {
-            if rows.insert(spec.id, self.compile_one(spec)?).is_some() {
+            if rows.insert(spec.id, self.compile_among(spec, &mut trials)?).is_some() {
                 return Err(ActivityRefusal::RepeatedId { activity: spec.id });
             }
         }
@@ -38,7 +38,11 @@ impl Rules {
     }
 
     pub(crate) fn compile_one(&self, spec: &RowSpec) -> Result<Row, ActivityRefusal> {
-        Row::compile(spec, self)
+        self.compile_among(spec, &mut Trials::default())
+    }
+
+    fn compile_among(&self, spec: &RowSpec, trials: &mut Trials) -> Result<Row, ActivityRefusal> {
+        Row::compile_among(spec, self, trials)
             .map_err(|cells| ActivityRefusal::BadRow { activity: spec.id, cells })
     }
 }

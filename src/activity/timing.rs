@@ -2,7 +2,9 @@
 
 use std::iter::successors;
 
-use super::{TICK, Window};
+use super::{RowSpec, TICK, Window};
+use crate::events::Text;
+use crate::lookup::Lookup;
 use crate::schedule::{Anchor, Dates, Fire, Schedule};
 use crate::time::{Span, Time};
 
@@ -15,6 +17,27 @@ pub(super) const TRIAL_START: Time = Time::from_secs(1_767_225_600);
 /// How many starts a relative end is tried on: a few, or over a year's worth if it comes close.
 const TRIALS_LOOSE: usize = 64;
 const TRIALS_TIGHT: usize = 1_024;
+
+/// A column, and what is wrong with it.
+pub(super) type Flaw = (&'static str, String);
+
+/// The starts and ends that one table has had tried out. A trial can take a thousand fires, and a
+/// table's rows share a few rhythms.
+#[derive(Default)]
+pub(crate) struct Trials(Lookup<[Text; 2], (Timing, Option<Flaw>)>);
+
+impl Trials {
+    /// `timing` is what the row's cells compile to. Rows that are written alike get one copy of it.
+    pub(super) fn of(
+        &mut self,
+        spec: &RowSpec,
+        timing: Timing,
+        dates: &Dates,
+    ) -> (Timing, Option<Flaw>) {
+        let known = self.0.entry([spec.start.clone(), spec.end.clone()]);
+        known.or_insert_with(|| (timing.clone(), timing.flaw(dates))).clone()
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Timing {
@@ -64,7 +87,7 @@ impl Timing {
     }
 
     /// Why no date of the server's could give this a window, or why its windows overlap.
-    pub fn flaw(&self, dates: &Dates) -> Option<(&'static str, String)> {
+    fn flaw(&self, dates: &Dates) -> Option<Flaw> {
         let anchors = [self.start.anchor(), self.end.anchor()];
         let mut dates = dates.clone();
         match anchors {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 
 use super::{InputError, Problem, Scenario, decode, table};
-use crate::activity::{ActivityId, ROWS_MAX, Row, RowSpec, Rules};
+use crate::activity::{ActivityId, ROWS_MAX, Row, RowSpec, Rules, Trials};
 use crate::events::Text;
 use crate::lookup::LookupSet;
 
@@ -24,13 +24,14 @@ pub fn read(scenario: &Scenario, rules: &Rules) -> Result<(Vec<Row>, Vec<Problem
     let mut ids: LookupSet<ActivityId> = all.iter().map(Row::id).collect();
     let written = rows("activity", scenario.section("activity")?.unwrap_or_default())?;
     Problem::unless_within("activity", all.len() + written.len(), 0..=ROWS_MAX)?;
+    let mut trials = Trials::default();
     for (index, spec) in written.iter().enumerate() {
         let at =
             |column: &str, cause: String| Problem::at(format!("activity[{index}].{column}"), cause);
         if !ids.insert(spec.id) {
             errors.push(at("id", format!("the id {} is repeated", spec.id)));
         }
-        match Row::compile(spec, rules) {
+        match Row::compile_among(spec, rules, &mut trials) {
             Ok(row) => all.push(row),
             Err(cells) => errors.extend(cells.into_iter().map(|bad| at(&bad.column, bad.cause))),
         }

@@ -23,7 +23,7 @@ pub use self::listing::{ListedActivity, ListedChange, ListedHook, Listing, Scope
 pub use self::remark::{Column, Place, Remark};
 use self::sheet::{Line, Sheet};
 use super::{InputError, read_file};
-use crate::activity::{ActivityId, Row, RowSpec, Rows, Rules};
+use crate::activity::{ActivityId, Row, RowSpec, Rows, Rules, Trials};
 use crate::lookup::Lookup;
 
 /// A table in which every row is valid.
@@ -70,8 +70,8 @@ pub fn read(path: &Path, rules: &Rules) -> Result<Table, InputError> {
 impl Table {
     /// Reads the contents of a file. They say what kind it is; its name does not matter.
     pub fn parse(bytes: &[u8], rules: &Rules) -> Result<Table, Vec<Remark>> {
-        let mut reading =
-            Reading { rules, table: Table::default(), errors: Vec::new(), ids: Lookup::default() };
+        let (trials, table, errors, ids) = Default::default();
+        let mut reading = Reading { rules, trials, table, errors, ids };
         let mut incomplete = Vec::new();
         let mut headers = 0;
         for sheet in sheets(bytes).map_err(|error| vec![error])? {
@@ -130,6 +130,7 @@ fn no_header(mut hidden_sheets: Vec<Remark>) -> Vec<Remark> {
 /// A table part of the way through being read.
 struct Reading<'a> {
     rules: &'a Rules,
+    trials: Trials,
     table: Table,
     errors: Vec<Remark>,
     /// Where each id first stood.
@@ -161,7 +162,7 @@ impl Reading<'_> {
             Ok(id) => spec.id = id,
             Err(cause) => self.errors.push(header.place(number, "id").remark(cause)),
         }
-        match Row::compile(&spec, self.rules) {
+        match Row::compile_among(&spec, self.rules, &mut self.trials) {
             Ok(row) => self.table.rows.push(Located { row, header: header.clone(), number }),
             Err(cells) => self.errors.extend(
                 cells.into_iter().map(|bad| header.place(number, &bad.column).remark(bad.cause)),
