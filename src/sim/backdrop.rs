@@ -96,9 +96,10 @@ impl Backdrop {
             let now = self.kernel.now();
             self.events += u64::from(matches!(input, ModelInput::Timer { .. }));
             self.models.handle(now, &input, &mut self.metrics);
-            for (at, connection, timer) in self.models.output.timers.drain(..) {
-                self.kernel.schedule(at, connection, Some(timer));
+            for timer in &self.models.output.timers {
+                self.kernel.schedule(timer.at, timer.connection, Some(timer.input()));
             }
+            self.models.output.timers.clear();
             if self.models.output.entries.len() >= PAGE_ENTRIES {
                 self.turn_page(game, hand_on);
             }

@@ -23,7 +23,7 @@ pub(super) struct Queue<T> {
     horizon: u64,
     /// Later items, filed in a batch when the run is used up: that keeps `push` from stalling the
     /// processor on an address that depends on the key.
-    inbox: Vec<(u64, Option<T>)>,
+    inbox: Vec<(u64, T)>,
     base: u64,
     /// Made on first use: small worlds never need them.
     buckets: Vec<Vec<(u64, T)>>,
@@ -47,17 +47,18 @@ impl<T> Queue<T> {
     /// The item is built where it will wait. Copying what was just written stalls the processor.
     #[inline(always)]
     pub fn push(&mut self, key: u64, item: T) {
-        *self.make_room(key) = Some(item);
-    }
-
-    #[inline]
-    fn make_room(&mut self, key: u64) -> &mut Option<T> {
         if self.run.len() >= RUN_MAX && key < self.horizon {
             self.spill();
         }
         if key >= self.horizon {
-            return &mut self.inbox.push_mut((key, None)).1;
+            self.inbox.push((key, item));
+        } else {
+            *self.make_room(key) = Some(item);
         }
+    }
+
+    #[inline]
+    fn make_room(&mut self, key: u64) -> &mut Option<T> {
         let sooner = self.run.iter().rev().take_while(|(other, _)| *other <= key).count();
         &mut self.run.insert_mut(self.run.len() - sooner, (key, None)).1
     }
@@ -95,9 +96,7 @@ impl<T> Queue<T> {
     #[inline(never)]
     fn refill(&mut self) -> Option<(u64, T)> {
         let mut inbox = std::mem::take(&mut self.inbox);
-        for (key, item) in inbox.drain(..) {
-            self.file(key, item.expect("a push fills its place"));
-        }
+        inbox.drain(..).for_each(|(key, item)| self.file(key, item));
         if inbox.capacity() <= KEEP_MAX {
             self.inbox = inbox;
         }

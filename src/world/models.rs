@@ -46,7 +46,7 @@ impl Stage<'_> {
     /// Calls [`Model::timer`] at `at`, or now if that is past. Timers due together run in an order
     /// drawn from the seed, except that those of one connection keep theirs.
     pub fn schedule(&mut self, at: Mono, connection: u64, token: [u64; 2]) {
-        self.output.timers.push((at, connection, ModelInput::Timer { model: self.model, token }));
+        self.output.timers.push(ModelTimer { at, connection, model: self.model, token });
     }
 
     #[inline]
@@ -74,11 +74,23 @@ pub(crate) enum ModelInput {
     Finish,
 }
 
+pub(crate) struct ModelTimer {
+    pub at: Mono,
+    pub connection: u64,
+    model: u16,
+    token: [u64; 2],
+}
+
+impl ModelTimer {
+    pub fn input(&self) -> ModelInput {
+        ModelInput::Timer { model: self.model, token: self.token }
+    }
+}
+
 /// What the driver has yet to take.
 #[derive(Default)]
 pub(crate) struct ModelOutput {
-    /// Each with its time and its connection.
-    pub timers: Vec<(Mono, u64, ModelInput)>,
+    pub timers: Vec<ModelTimer>,
     pub entries: Vec<Entry>,
 }
 

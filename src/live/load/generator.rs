@@ -168,7 +168,7 @@ impl Generator {
     pub fn tell_models(&mut self, input: &ModelInput) {
         self.models.handle(self.wire.now, input, &mut self.wire.metrics);
         let output = std::mem::take(&mut self.models.output);
-        output.timers.into_iter().for_each(|(at, _, timer)| self.wire.set(at, Timer::Model(timer)));
+        output.timers.into_iter().for_each(|it| self.wire.set(it.at, Timer::Model(it.input())));
         output.entries.into_iter().for_each(|entry| self.wire.emit(entry.event));
     }
 

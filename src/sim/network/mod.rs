@@ -139,19 +139,20 @@ impl Network {
 
     fn ring(&mut self, timer: Timer, outside: &mut dyn Outside) {
         let (player, now) = (timer.player, outside.now().mono);
-        let luck = self.shared.seed.with(player.0).with(now.micros() as u64);
+        let seed = self.shared.seed;
+        let luck = || seed.with(player.0).with(now.micros() as u64);
         match timer.alarm {
             Alarm::Flows => self.finish_flows(outside),
             Alarm::ClearUp => self.shared.clear_up(now, outside),
             Alarm::Update => {
                 let wishes = Rc::clone(&self.updates[timer.number as usize]);
-                if !self.open(player, Some(wishes), luck, outside) {
+                if !self.open(player, Some(wishes), luck(), outside) {
                     outside.set(now + REOPEN_AFTER, timer);
                 }
             }
             Alarm::Reopen => {
                 if let Some(wishes) = self.device(player).interrupted.take() {
-                    self.open(player, Some(wishes), luck, outside);
+                    self.open(player, Some(wishes), luck(), outside);
                 }
             }
             Alarm::Crash if self.device(player).runs != timer.run => {}
