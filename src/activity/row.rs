@@ -87,8 +87,7 @@ impl Row {
         let hooks = bad.note("cron", cells::hooks(&spec.cron, &rules.chain, &*handler));
         let is_new = trials.is_some();
         if let Some((timing, trials)) = timing.as_mut().zip(trials) {
-            let flaw;
-            (*timing, flaw) = trials.of(spec, timing.clone(), &rules.dates);
+            let flaw = trials.flaw(spec, timing, &rules.dates);
             let flaw = flaw.or_else(|| long_lead(timing, hooks.as_ref()?, &rules.dates));
             bad.0.extend(flaw.map(|(column, cause)| BadCell::new(column, cause)));
         }

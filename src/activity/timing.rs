@@ -27,15 +27,18 @@ pub(super) type Flaw = (&'static str, String);
 pub(crate) struct Trials(Lookup<[Text; 2], (Timing, Option<Flaw>)>);
 
 impl Trials {
-    /// `timing` is what the row's cells compile to. Rows that are written alike get one copy of it.
-    pub(super) fn of(
+    /// `timing` is what the row's cells compile to. Rows that are written alike end up sharing one.
+    pub(super) fn flaw(
         &mut self,
         spec: &RowSpec,
-        timing: Timing,
+        timing: &mut Timing,
         dates: &Dates,
-    ) -> (Timing, Option<Flaw>) {
-        let known = self.0.entry([spec.start.clone(), spec.end.clone()]);
-        known.or_insert_with(|| (timing.clone(), timing.flaw(dates))).clone()
+    ) -> Option<Flaw> {
+        let cells = [spec.start.clone(), spec.end.clone()];
+        let (first, flaw) =
+            self.0.entry(cells).or_insert_with(|| (timing.clone(), timing.flaw(dates)));
+        timing.clone_from(first);
+        flaw.clone()
     }
 }
 

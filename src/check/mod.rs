@@ -58,7 +58,7 @@ pub trait Check {
         Strands::Both
     }
 
-    /// Likewise. A plain `matches!` on the family is cheap, and spares `observe` its branches.
+    /// Whether `observe` needs this event. A `matches!` on the family is cheaper than a call.
     #[inline]
     fn heeds(&self, _event: &Event) -> bool {
         true

@@ -44,7 +44,7 @@ impl<T> Queue<T> {
         }
     }
 
-    /// The item is built where it will wait. Copying what was just written stalls the processor.
+    /// An item of the run is built in its place: copying what was just written stalls the processor.
     #[inline(always)]
     pub fn push(&mut self, key: u64, item: T) {
         if self.run.len() >= RUN_MAX && key < self.horizon {

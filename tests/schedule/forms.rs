@@ -182,3 +182,14 @@ fn a_server_day_in_fields_may_also_be_unix_cron() {
         [None, None, None]
     );
 }
+
+#[test]
+fn the_last_change_of_a_zones_clocks_is_like_any_other() {
+    // Moscow went from 02:00 back to 01:00, and Pyongyang from 23:30 on to midnight.
+    let (moscow, pyongyang) = (zoned("Europe/Moscow"), zoned("Asia/Pyongyang"));
+    assert_eq!(fires("0 30 1 * * ?", &moscow, "2014-10-25T22:10:00Z", 1), ["2014-10-27 01:30:00"]);
+    assert_eq!(
+        fires("0 45 23 * * ?", &pyongyang, "2018-05-04 23:29:59", 2),
+        ["2018-05-05 00:00:00", "2018-05-05 23:45:00"]
+    );
+}

@@ -132,3 +132,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn rows_that_share_a_start_or_an_end_are_each_judged() {
+    let file =
+        "id,start,end\n1,@daily,start+2d\n2,@daily,start+2h\n3,@weekly,start+2d\n4,@daily,start+2d";
+    assert_like(errors(file), &["row 2...passes the next start", "row 5...passes the next start"]);
+}
