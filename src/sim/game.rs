@@ -14,7 +14,7 @@ use crate::time::{Mono, Time};
 use crate::world::{Action, ModelInput, Parts, Plan, Port, Script, World};
 
 /// Enough to keep each stage's code and data in the processor's caches while it has its turn.
-pub(super) const PAGE_ENTRIES: usize = 1_024;
+pub(super) const PAGE_ENTRIES: usize = 4_096;
 /// With the entries of the event that fills the page.
 const PAGE_ROOM: usize = PAGE_ENTRIES + 64;
 /// Far above the slices of the largest qualifier or catch-up.

@@ -17,8 +17,11 @@ use crate::random::Seed;
 use crate::time::Time;
 use crate::world::{Clock, Plan, Prepared, RunResult};
 
-/// How many entries the game may get ahead. It evens out bursts, and bounds memory.
-const AHEAD_MAX: usize = 80_000;
+/// How many entries the game may get ahead. It evens out bursts, at some 300 bytes an entry, which
+/// the largest runs cannot spare.
+const fn ahead_max(players: u32) -> usize {
+    if players <= 500_000 { 320_000 } else { 80_000 }
+}
 
 /// One simulation.
 ///
@@ -101,7 +104,7 @@ impl<'a> Sim<'a> {
         if self.on_one_thread {
             game.play(until, &mut follow);
         } else {
-            play_ahead(game, until, follow);
+            play_ahead(game, until, ahead_max(self.scenario.players.count), follow);
         }
         self.conclude()
     }
@@ -140,7 +143,12 @@ impl<'a> Sim<'a> {
 }
 
 /// Plays on a thread of its own, while this one follows.
-fn play_ahead(game: &mut Game, until: Time, mut follow: impl FnMut(&mut Stretch)) {
+fn play_ahead(
+    game: &mut Game,
+    until: Time,
+    ahead_max: usize,
+    mut follow: impl FnMut(&mut Stretch),
+) {
     let ((hand_on, unread), (hand_back, read)) = (channel(), channel::<Stretch>());
     let mut ahead = 0;
     let mut exchange = move |stretch: &mut Stretch| {
@@ -148,11 +156,11 @@ fn play_ahead(game: &mut Game, until: Time, mut follow: impl FnMut(&mut Stretch)
         // A send fails only once the other side is over, and then nobody wants it.
         drop(hand_on.send(mem::take(stretch)));
         while let Some(spent) =
-            if ahead > AHEAD_MAX { read.recv().ok() } else { read.try_recv().ok() }
+            if ahead > ahead_max { read.recv().ok() } else { read.try_recv().ok() }
         {
             ahead -= spent.room();
             *stretch = spent;
-            if ahead <= AHEAD_MAX {
+            if ahead <= ahead_max {
                 break;
             }
         }
