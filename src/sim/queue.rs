@@ -12,7 +12,7 @@ const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 const SORT_MAX: usize = 40;
 /// Up to this level, a key's offset in its bucket and its index fit in 63 bits.
 const SORTED_LEVEL_MAX: u32 = 63 / DIGIT_BITS - 1;
-/// A run that grows past this goes back into the buckets.
+/// A run that would grow past this goes back into the buckets.
 const RUN_MAX: usize = 48;
 /// An emptied bucket or inbox keeps room for at most this many items.
 const KEEP_MAX: usize = 4_096;
@@ -34,7 +34,7 @@ pub(super) struct Queue<T> {
 impl<T> Queue<T> {
     pub fn new() -> Queue<T> {
         Queue {
-            run: Vec::with_capacity(RUN_MAX + 1),
+            run: Vec::with_capacity(RUN_MAX),
             horizon: u64::MAX,
             inbox: Vec::new(),
             base: 0,

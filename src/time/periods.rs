@@ -25,7 +25,7 @@ pub(super) struct Periods {
     /// For each step, the period in which it begins.
     index: Vec<u16>,
     /// The last of `periods`. Most zones have stopped changing, and need no look-up at all.
-    pub last: Period,
+    last: Period,
 }
 
 impl Periods {
@@ -48,6 +48,11 @@ impl Periods {
 
     pub fn name(&self) -> &str {
         self.rules.iana_name().unwrap_or("UTC")
+    }
+
+    #[inline]
+    pub fn offset_for_good(&self, secs: i64) -> Option<i64> {
+        (self.last.start <= secs && self.last.end == i64::MAX).then_some(self.last.offset)
     }
 
     #[inline]

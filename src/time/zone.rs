@@ -103,8 +103,7 @@ impl Zone {
     /// The offset at `secs`, if the clocks never change after that.
     #[inline]
     pub(crate) fn offset_for_good(&self, secs: i64) -> Option<i64> {
-        let last = &self.0.last;
-        (last.start <= secs && last.end == i64::MAX).then_some(last.offset)
+        self.0.offset_for_good(secs)
     }
 
     #[inline]

@@ -179,6 +179,6 @@ fn overload_holds_messages_up_without_breaking_an_invariant() {
         server.service.request = '50ms'\n\
         activity = [{ id = 1, type = 'points', start = '0 0 8 * * ?', end = 'start+12h', rewards = '1:5=gold*1' }]";
     let rush = Document::parse(rush).unwrap();
-    let (result, trace) = simulate(&liveops_sim::world::Harness::standard(), &rush, 1);
+    let (result, trace) = simulate(&Harness::standard(), &rush, 1);
     assert!(result.ok() && !times_of(&trace, "outbox.unanswered").is_empty());
 }
